@@ -1,0 +1,11 @@
+foreach(example quick_start round_trip)
+  add_executable(${example} ${example}.cpp)
+  target_link_libraries(${example} PRIVATE Blockwise::blockwise)
+  blockwise_warnings(${example})
+endforeach()
+
+if(BLOCKWISE_BUILD_TESTS)
+  add_test(NAME example.quick_start COMMAND quick_start)
+  add_test(NAME example.round_trip COMMAND round_trip --size 64)
+  set_tests_properties(example.quick_start example.round_trip PROPERTIES LABELS examples)
+endif()

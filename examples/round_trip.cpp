@@ -1,0 +1,112 @@
+// round_trip [FILE.npy | --size N]
+// Compresses and restores a field, by default a simulated wavefield, and reports how that went.
+#include "acoustic_wave.hpp"
+
+#include <blockwise/compress.hpp>
+#include <blockwise/detail/io/npy.hpp>
+
+#include <algorithm>
+#include <cstdio>
+#include <string>
+
+namespace {
+
+using Exec = Kokkos::DefaultExecutionSpace;
+template <class T> using Field = Kokkos::View<T***, Kokkos::LayoutRight>;
+
+template <class Call> double best_seconds(Call call) {
+  double best = HUGE_VAL;
+  for (int run = 0; run < 5; ++run) {
+    const Kokkos::Timer timer;
+    call();
+    best = std::min(best, timer.seconds());
+  }
+  return best;
+}
+
+/// Infinite if a NaN or an infinity came back as anything else.
+template <class T> double largest_error(const Field<T>& field, const Field<T>& restored) {
+  const auto before = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), field);
+  const auto after = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), restored);
+  double largest = 0;
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    const double a = before.data()[i];
+    const double b = after.data()[i];
+    if (a != b && !(std::isnan(a) && std::isnan(b))) {
+      largest = std::max(largest, std::isnan(a - b) ? HUGE_VAL : std::abs(a - b));
+    }
+  }
+  return largest;
+}
+
+template <class T> bool round_trip(const Field<T>& field) {
+  const Exec exec;
+  blockwise::Compressor plan(exec, field);
+  const blockwise::Stream<Exec> buffer("buffer", blockwise::max_compressed_size(field));
+  const Field<T> restored("restored", field.extent(0), field.extent(1), field.extent(2));
+  const auto bytes = double(field.size() * sizeof(T));
+  std::printf("%.1f MB of %s on %s\n\n", bytes / 1e6, sizeof(T) == 4 ? "float" : "double", Exec::name());
+  std::printf("%9s %9s %13s %13s %15s %15s\n", "relative", "ratio", "bound", "largest error", "compress", "decompress");
+  bool within = true;
+  for (const double fraction : {1e-2, 1e-3, 1e-4}) {
+    const double compress_seconds = best_seconds([&] { plan.compress(field, blockwise::RelativeError{fraction}, buffer); });
+    const double decompress_seconds = best_seconds([&] { plan.decompress(buffer, restored); });
+    const blockwise::StreamInfo info = blockwise::stream_info(exec, buffer);
+    const double error = largest_error(field, restored);
+    within = within && error <= info.bound;
+    std::printf("%9.0e %9.1f %13.6e %13.6e %10.2f GB/s %10.2f GB/s\n", fraction, bytes / double(info.bytes), info.bound, error,
+                bytes / compress_seconds / 1e9, bytes / decompress_seconds / 1e9);
+  }
+  std::puts(within ? "\nEvery value came back within its bound." : "\nA VALUE MISSED ITS BOUND.");
+  return within;
+}
+
+Field<float> simulate(int n) {
+  example::AcousticWave wave(Exec(), n);
+  std::printf("Simulating %d steps of an acoustic wave in a %d-cube\n", wave.busy_step(), n);
+  std::fflush(stdout);
+  wave.advance(wave.busy_step());
+  Field<float> field("field", n, n, n);
+  Kokkos::deep_copy(field, wave.pressure());
+  return field;
+}
+
+/// An array in Fortran order is read as its transpose, which compresses the same.
+template <class T> Field<T> load(const blockwise::detail::NpyReader& file) {
+  auto extents = file.layout().extents;
+  if (file.layout().fortran_order) {
+    std::reverse(extents.begin(), extents.end());
+  }
+  extents.resize(3, 1);
+  Field<T> field("field", extents[0], extents[1], extents[2]);
+  const auto on_host = Kokkos::create_mirror_view(field);
+  file.read(0, file.layout().size(), on_host.data());
+  Kokkos::deep_copy(field, on_host);
+  return field;
+}
+
+bool run(const std::vector<std::string>& arguments) {
+  if (arguments.empty()) {
+    return round_trip(simulate(192));
+  }
+  if (arguments.size() == 2 && arguments[0] == "--size") {
+    return round_trip(simulate(std::max(std::stoi(arguments[1]), 16)));
+  }
+  if (arguments.size() != 1 || arguments[0].rfind("--", 0) == 0) {
+    throw std::runtime_error("usage: round_trip [FILE.npy | --size N]");
+  }
+  const blockwise::detail::NpyReader file(arguments[0]);
+  return file.layout().value_bytes == 4 ? round_trip(load<float>(file)) : round_trip(load<double>(file));
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+  const Kokkos::ScopeGuard kokkos(argc, argv);
+  try {
+    return run({argv + 1, argv + argc}) ? 0 : 1;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 2;
+  }
+}

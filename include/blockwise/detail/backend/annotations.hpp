@@ -1,0 +1,27 @@
+// Function annotations for code that is shared with the host codec, which cannot include Kokkos.
+#pragma once
+
+#if defined(__HIP__)
+#include <hip/hip_runtime.h>
+#endif
+
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define BLOCKWISE_DEVICE_PASS
+#endif
+
+#if defined(__CUDACC__) || defined(__HIP__)
+#define BLOCKWISE_FUNCTION __host__ __device__ inline
+#else
+#define BLOCKWISE_FUNCTION inline
+#endif
+
+// Arrays stay in registers only if every function that touches them is inlined.
+#define BLOCKWISE_INLINE BLOCKWISE_FUNCTION __attribute__((always_inline))
+
+#if defined(BLOCKWISE_DEVICE_PASS)
+#define BLOCKWISE_UNROLL _Pragma("unroll")
+#define BLOCKWISE_NO_UNROLL _Pragma("unroll 1")
+#else
+#define BLOCKWISE_UNROLL
+#define BLOCKWISE_NO_UNROLL
+#endif

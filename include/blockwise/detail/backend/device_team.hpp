@@ -1,0 +1,200 @@
+// A GPU team: cross-lane operations, team storage and the launch.
+#pragma once
+
+#include <blockwise/detail/backend/bits.hpp>
+#include <blockwise/detail/backend/spaces.hpp>
+
+#define BLOCKWISE_DEVICE __device__ __forceinline__
+
+namespace blockwise::detail {
+
+#if defined(__AMDGCN_WAVEFRONT_SIZE)
+inline constexpr int native_lane_width = __AMDGCN_WAVEFRONT_SIZE;
+#elif defined(BLOCKWISE_ENABLE_HIP)
+inline constexpr int native_lane_width = 64;
+#else
+inline constexpr int native_lane_width = 32;
+#endif
+
+/// Values that move to or from team storage in one instruction.
+template <class T, int Count = 16 / sizeof(T)> struct alignas(Count * sizeof(T)) Packet {
+  static constexpr int size = Count;
+  T values[Count];
+};
+
+template <class Storage> BLOCKWISE_DEVICE Storage& team_storage() {
+  __shared__ Storage storage;
+  return storage;
+}
+
+/// Asks for the cache line at `address` to be brought into the last-level cache.
+BLOCKWISE_DEVICE void prefetch([[maybe_unused]] const void* address) {
+#if defined(__CUDA_ARCH__)
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
+}
+
+/// Each thread must make the same collective calls in the same order. Every collective is also a
+/// barrier.
+template <int Size, int LaneWidth = native_lane_width> class DeviceTeam {
+public:
+  static constexpr int size = Size;
+
+  /// One value for each item that the thread owns: here just one.
+  template <class T> struct Owned {
+    T value;
+    BLOCKWISE_DEVICE T& operator[](int /*item*/) { return value; }
+    BLOCKWISE_DEVICE const T& operator[](int /*item*/) const { return value; }
+  };
+
+  BLOCKWISE_DEVICE static int rank() {
+    const int rank = int(threadIdx.y);
+    __builtin_assume(rank < Size);
+    return rank;
+  }
+
+  BLOCKWISE_DEVICE static void barrier() { __syncthreads(); }
+
+  /// Orders memory among the threads that run in lockstep.
+  BLOCKWISE_DEVICE static void lane_barrier() {
+#if defined(BLOCKWISE_ENABLE_CUDA)
+    __syncwarp();
+#else
+    __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "wavefront");
+    __builtin_amdgcn_wave_barrier();
+#endif
+  }
+
+  /// `combine` must be commutative and associative.
+  template <class T, class Combine> BLOCKWISE_DEVICE T reduce(T value, Combine combine) {
+    value = reduce_lanes<LaneWidth>(value, combine);
+    const T* partial = publish(value, lane() == 0);
+    return reduce_lanes<groups>(partial[lane() % groups], combine);
+  }
+
+  template <class T> BLOCKWISE_DEVICE T sum(T value) {
+    return reduce(value, [](T a, T b) { return a + b; });
+  }
+
+  /// The sum over lower ranks.
+  template <class T> BLOCKWISE_DEVICE T scan(T value, T& total) {
+    const T inclusive = scan_lanes<LaneWidth>(value);
+    const T* partial = publish(inclusive, lane() == LaneWidth - 1);
+    const T own = partial[lane() % groups];
+    const T through = scan_lanes<groups>(own);
+    total = shuffle(through, groups - 1);
+    return shuffle(T(through - own), rank() / LaneWidth) + inclusive - value;
+  }
+
+  /// The value of rank 0.
+  template <class T> BLOCKWISE_DEVICE T broadcast(T value) { return *publish(value, rank() == 0); }
+
+  BLOCKWISE_DEVICE static void merge(uint32_t* word, uint32_t bits) { atomicOr(word, bits); }
+
+  // These three work between teams.
+  BLOCKWISE_DEVICE static uint32_t increment(uint32_t* counter) { return atomicAdd(counter, 1U); }
+  BLOCKWISE_DEVICE static void post(uint32_t* word, uint32_t value) {
+    *static_cast<volatile uint32_t*>(word) = value;
+  }
+  BLOCKWISE_DEVICE static uint32_t await_nonzero(const uint32_t* word) {
+    uint32_t value = 0;
+    while (value == 0) {
+      value = *static_cast<const volatile uint32_t*>(word);
+    }
+    return value;
+  }
+
+private:
+  static_assert(Size % LaneWidth == 0 && Size <= LaneWidth * LaneWidth);
+  static constexpr int groups = Size / LaneWidth;
+
+  // Collectives alternate between two sets of slots, which saves each a second barrier.
+  struct Slots {
+    uint64_t words[2][groups * 4];
+  };
+  int m_turn = 0;
+
+  BLOCKWISE_DEVICE static int lane() { return rank() % LaneWidth; }
+
+  template <class T> BLOCKWISE_DEVICE const T* publish(const T& value, bool writer) {
+    static_assert(sizeof(T) <= 4 * sizeof(uint64_t));
+    m_turn ^= 1;
+    T* slots = reinterpret_cast<T*>(team_storage<Slots>().words[m_turn]);
+    if (writer) {
+      slots[rank() / LaneWidth] = value;
+    }
+    barrier();
+    return slots;
+  }
+
+  template <class T> BLOCKWISE_DEVICE static T shuffle(const T& value, int source) {
+    struct Words {
+      uint32_t at[sizeof(T) / 4];
+    };
+    auto words = bit_cast<Words>(value);
+    BLOCKWISE_UNROLL
+    for (uint32_t& word : words.at) {
+#if defined(BLOCKWISE_ENABLE_CUDA)
+      word = __shfl_sync(~0U, word, source, LaneWidth);
+#else
+      word = __shfl(word, source, LaneWidth);
+#endif
+    }
+    return bit_cast<T>(words);
+  }
+
+  template <int Width, class T, class Combine>
+  BLOCKWISE_DEVICE static T reduce_lanes(T value, Combine combine) {
+    BLOCKWISE_UNROLL
+    for (int distance = 1; distance < Width; distance *= 2) {
+      value = combine(value, shuffle(value, lane() ^ distance));
+    }
+    return value;
+  }
+
+  template <int Width, class T> BLOCKWISE_DEVICE static T scan_lanes(T value) {
+    BLOCKWISE_UNROLL
+    for (int distance = 1; distance < Width; distance *= 2) {
+      const T lower = shuffle(value, lane() - distance);
+      if (lane() % Width >= distance) {
+        value += lower;
+      }
+    }
+    return value;
+  }
+};
+
+inline int multiprocessor_count(const DeviceSpace& exec) {
+#if defined(BLOCKWISE_ENABLE_CUDA)
+  return exec.cuda_device_prop().multiProcessorCount;
+#else
+  return exec.hip_device_prop().multiProcessorCount;
+#endif
+}
+
+template <class Kernel> struct TeamFunctor {
+  Kernel kernel;
+
+  template <class Member> BLOCKWISE_DEVICE void operator()(const Member& member) const {
+    DeviceTeam<Kernel::team_size> team;
+    kernel(team, member.league_rank());
+  }
+};
+
+/// Runs `kernel(team, index)` in `teams` teams. The kernel states its `team_size`, and how many
+/// `resident_teams` a multiprocessor should have registers for.
+template <class Kernel>
+void launch_teams(const char* label, const DeviceSpace& exec, int teams, const Kernel& kernel) {
+#if defined(BLOCKWISE_ENABLE_CUDA)
+  using Bounds = Kokkos::LaunchBounds<Kernel::team_size, Kernel::resident_teams>;
+#else
+  using Bounds = Kokkos::LaunchBounds<Kernel::team_size, 1>; // HIP counts waves, not teams
+#endif
+  // The hint passes the kernel as an argument; constant memory would be shared between instances.
+  const auto policy = Kokkos::Experimental::require(
+      Kokkos::TeamPolicy<DeviceSpace, Bounds>(exec, teams, Kernel::team_size),
+      Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+  Kokkos::parallel_for(label, policy, TeamFunctor<Kernel>{kernel});
+}
+
+} // namespace blockwise::detail

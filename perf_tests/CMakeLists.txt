@@ -1,0 +1,52 @@
+find_package(benchmark REQUIRED)
+find_package(CLI11 2 REQUIRED)
+find_package(nlohmann_json 3 REQUIRED)
+
+# The parts without Kokkos, which a GPU compiler need not see.
+add_library(bench_host OBJECT report.cpp peers/host_peers.cpp)
+target_link_libraries(bench_host PUBLIC blockwise_host benchmark::benchmark
+                                 PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_include_directories(bench_host PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+blockwise_host_only(bench_host)
+blockwise_warnings(bench_host)
+
+add_executable(blockwise_bench compress.cpp main.cpp ratio.cpp wavelet.cpp)
+target_link_libraries(blockwise_bench PRIVATE blockwise bench_host)
+target_include_directories(blockwise_bench PRIVATE ${PROJECT_SOURCE_DIR}/examples)
+blockwise_warnings(blockwise_bench)
+
+# A peer is used if it is installed where CMake looks; add its prefix to CMAKE_PREFIX_PATH.
+function(blockwise_use_peer target peer header)
+  find_path(${peer}_INCLUDE_DIR ${header} PATH_SUFFIXES sz3c cuda-compress)
+  set(library "")
+  if(ARGN)
+    find_library(${peer}_LIBRARY ${ARGN})
+    set(library ${${peer}_LIBRARY})
+  endif()
+  if(${peer}_INCLUDE_DIR AND NOT library MATCHES NOTFOUND)
+    target_include_directories(${target} SYSTEM PRIVATE ${${peer}_INCLUDE_DIR})
+    target_link_libraries(${target} PRIVATE ${library})
+    target_compile_definitions(${target} PRIVATE HAVE_${peer})
+    message(STATUS "Benchmark peer ${peer}: found")
+  else()
+    message(STATUS "Benchmark peer ${peer}: absent")
+  endif()
+endfunction()
+
+blockwise_use_peer(bench_host CVXCOMPRESS Wavelet_Transform_Fast.hxx cvxcompress)
+blockwise_use_peer(bench_host SPERR SPERR_C_API.h SPERR)
+blockwise_use_peer(bench_host SZ3 sz3c.h SZ3c)
+blockwise_use_peer(bench_host ZFP zfp.h zfp)
+
+add_library(bench_device_peers OBJECT peers/device_peers.cpp)
+target_link_libraries(bench_device_peers PRIVATE blockwise bench_host)
+target_link_libraries(blockwise_bench PRIVATE bench_device_peers)
+if(BLOCKWISE_ENABLE_CUDA)
+  blockwise_use_peer(bench_device_peers CUSZP cuSZp.h cuSZp)
+  blockwise_use_peer(bench_device_peers CUDA_COMPRESS wavelet_slow.cuh)
+endif()
+
+if(BLOCKWISE_BUILD_TESTS)
+  add_test(NAME benchmarks COMMAND blockwise_bench --small)
+  set_tests_properties(benchmarks PROPERTIES LABELS perf ENVIRONMENT OMP_PROC_BIND=false)
+endif()

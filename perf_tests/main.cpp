@@ -1,0 +1,10 @@
+#include "spaces.hpp"
+
+int main(int argc, char** argv) {
+  const Kokkos::ScopeGuard kokkos(argc, argv);
+  return bench::run(argc, argv, [] {
+    bench::add_wavelet_cases();
+    bench::add_compress_cases();
+    bench::add_ratio_cases();
+  });
+}

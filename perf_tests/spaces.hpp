@@ -1,0 +1,28 @@
+#pragma once
+
+#include "report.hpp"
+
+#include <blockwise/detail/backend/spaces.hpp>
+
+#include <cstring>
+
+namespace bench {
+
+#if defined(BLOCKWISE_ENABLE_OPENMP)
+using Host = Kokkos::OpenMP;
+#else
+using Host = Kokkos::Serial;
+#endif
+
+/// Whether two contiguous Views, in any memory, hold the same bytes.
+template <class A, class B> bool same_bytes(const A& a, const B& b) {
+  const auto first = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), a);
+  const auto second = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), b);
+  return a.size() == b.size() && std::memcmp(first.data(), second.data(), a.size() * sizeof(*a.data())) == 0;
+}
+
+void add_wavelet_cases();
+void add_compress_cases();
+void add_ratio_cases();
+
+} // namespace bench

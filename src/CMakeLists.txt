@@ -1,0 +1,58 @@
+# Adds a source once for float and once for double, so that the two compile side by side.
+function(blockwise_sources_per_type target)
+  foreach(source IN LISTS ARGN)
+    foreach(real float double)
+      get_filename_component(name ${source} NAME_WE)
+      set(wrapper ${CMAKE_CURRENT_BINARY_DIR}/${name}_${real}.cpp)
+      file(CONFIGURE OUTPUT ${wrapper} CONTENT
+           "#define BLOCKWISE_REAL ${real}\n#include \"${source}\" // NOLINT(bugprone-suspicious-include)\n")
+      target_sources(${target} PRIVATE ${wrapper})
+    endforeach()
+  endforeach()
+endfunction()
+
+# The CPU kernels, the format and files: everything that works without the Kokkos runtime.
+add_library(blockwise_host
+  compress/format/box.cpp
+  compress/format/container.cpp
+  compress/job_setup.cpp
+  io/file.cpp
+  io/npy.cpp
+  wavelet/host_wavelet.cpp
+  wavelet/pass.cpp)
+blockwise_sources_per_type(blockwise_host compress/host/host_codec.cpp)
+target_include_directories(blockwise_host PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(blockwise_host PUBLIC cxx_std_17)
+target_link_libraries(blockwise_host PRIVATE hwy::hwy Threads::Threads)
+blockwise_host_only(blockwise_host)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # A line of 32 vectors stays in registers only if its loops are unrolled completely.
+  target_compile_options(blockwise_host PRIVATE
+    --param=max-completely-peel-times=32 --param=max-completely-peeled-insns=2000)
+endif()
+
+add_library(blockwise compress/codec.cpp wavelet/transform.cpp)
+add_library(Blockwise::blockwise ALIAS blockwise)
+if(blockwise_device_backend)
+  target_sources(blockwise PRIVATE compress/device/device_reductions.cpp)
+  blockwise_sources_per_type(blockwise
+    compress/device/device_decoder.cpp
+    compress/device/device_encoder.cpp
+    wavelet/device_wavelet.cpp)
+endif()
+target_link_libraries(blockwise PUBLIC blockwise_host Kokkos::kokkos)
+blockwise_exact_device_arithmetic(blockwise)
+
+foreach(target blockwise_host blockwise)
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  blockwise_exact_arithmetic(${target})
+  blockwise_warnings(${target})
+endforeach()
+
+if(BLOCKWISE_BUILD_COMMAND)
+  add_subdirectory(cli)
+endif()

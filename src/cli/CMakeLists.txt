@@ -1,0 +1,17 @@
+find_package(CLI11 2 REQUIRED)
+find_package(nlohmann_json 3 REQUIRED)
+
+# The parts without Kokkos, which a GPU compiler need not see.
+add_library(blockwise_command_host OBJECT info.cpp main.cpp output.cpp region.cpp)
+target_link_libraries(blockwise_command_host PRIVATE blockwise_host CLI11::CLI11
+                                                     nlohmann_json::nlohmann_json)
+blockwise_host_only(blockwise_command_host)
+
+add_executable(blockwise_command compress.cpp wavelet.cpp)
+set_target_properties(blockwise_command PROPERTIES OUTPUT_NAME blockwise)
+target_link_libraries(blockwise_command PRIVATE blockwise blockwise_command_host)
+
+foreach(target blockwise_command_host blockwise_command)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  blockwise_warnings(${target})
+endforeach()

@@ -1,0 +1,152 @@
+// Encodes one block. The tile does the arithmetic, in GPU registers or in CPU vectors.
+#pragma once
+
+#include "compress/block/coefficient_writer.hpp"
+#include "compress/block/special_values.hpp"
+
+namespace blockwise::detail {
+
+/// For each row of a strip: whether the restored value misses the bound, on which side, and whether
+/// it still does after a nudge.
+struct Misses {
+  uint64_t missed;
+  uint64_t too_high;
+  uint64_t missed_after_nudge;
+};
+
+/// A tile reports distortion as a sum of whole multiples of this, so that its order is immaterial.
+inline constexpr int distortion_units = 1024;
+
+template <class Tile> class BlockEncoder {
+public:
+  using T = typename Tile::Value;
+  using Shape = typename Tile::Shape;
+  using Team = typename Tile::Team;
+  using Block = BlockRef<const T, Shape>;
+
+  /// `spare` has room for a tile, and `out` for the block's values.
+  BLOCKWISE_INLINE BlockEncoder(Team& team, Tile& tile, const Block& block, const Tolerance<T>& tolerance, T* spare, uint32_t* out)
+      : m_team(team), m_tile(tile), m_block(block), m_tolerance(tolerance), m_spare(spare), m_out(out),
+        m_payload(out, PayloadHeader<T>::words, raw_words()) {}
+
+  /// Collective. Fills in all of the entry but the offset of a payload.
+  BLOCKWISE_INLINE IndexEntry encode() {
+    Span<T> span{};
+    BLOCKWISE_NO_UNROLL
+    for (bool first = true;; first = false) { // a loop, so that the large load is compiled once
+      span = m_tile.load(m_team, source());
+      if (!first || !m_tolerance.may_span_special(span)) {
+        break;
+      }
+      if (m_tolerance.bound == 0 && span.low < span.high && span.peak() <= largest_finite<T> && !m_tolerance.spans_fill(span)) {
+        return store_raw();
+      }
+      write_masks(m_team, m_block, m_tolerance, m_payload, m_special);
+      if (m_special.uniform) {
+        return constant(m_block[{0, 0, 0}]);
+      }
+      if (m_special.count == m_block.cells) {
+        return finish();
+      }
+      if (m_special.count > 0) {
+        smooth_over_specials(m_team, m_block, m_tolerance, m_spare);
+      }
+    }
+    m_header.centre = span.centre();
+    const T bound = m_tolerance.bound;
+    if (span.high - m_header.centre >= bound || m_header.centre - span.low >= bound) {
+      encode_coefficients(span);
+    } else if (m_special.count == 0) {
+      return constant(m_header.centre);
+    }
+    return finish();
+  }
+
+private:
+  [[nodiscard]] BLOCKWISE_INLINE int raw_words() const { return m_block.cells * words_of<T>; }
+
+  [[nodiscard]] BLOCKWISE_INLINE Block source() const {
+    return m_special.count > 0 ? m_block.template in_tile<const T>(m_spare) : m_block;
+  }
+
+  BLOCKWISE_INLINE static IndexEntry constant(T value) {
+    return {bit_cast<UnsignedOf<T>>(value), 0, BlockKind::constant};
+  }
+
+  BLOCKWISE_INLINE IndexEntry store_raw() {
+    m_team.barrier();
+    m_block.for_each_cell(m_team, [&](Cell cell) { write_value(m_out + m_block.order_of(cell) * words_of<T>, m_block[cell]); });
+    return {0, uint32_t(raw_words()), BlockKind::raw};
+  }
+
+  BLOCKWISE_INLINE void encode_coefficients(const Span<T>& span) {
+    const T bound = m_tolerance.bound;
+    // Where rounding or overflow could spoil the PSNR, the pointwise check guards it.
+    const bool checked = m_tolerance.checked || span.peak() * (16 * epsilon<T>) > bound || span.peak() > largest_finite<T> / 16;
+    m_header.step = bound * (checked ? T(2) : psnr_step);
+    m_tile.forward(m_team, m_header.centre, T(1) / m_header.step, m_block.extent);
+    const T growth = checked ? T(1) : psnr_growth();
+    m_header.step *= growth;
+    m_tile.quantise(T(1) / growth);
+    m_header.coefficients = write_coefficients(m_team, m_tile, m_payload);
+    if (checked && !m_payload.too_large()) {
+      correct_misses();
+    }
+  }
+
+  // With many coefficients above the step, each has a squared error of 0.09 steps squared, and the
+  // inverse transform enlarges that by 1.2 for noise; 1.5 allows for structured errors. That gives this step, in units of the RMS error.
+  static constexpr T dense_distortion = T(0.09);
+  static constexpr T psnr_step = T(2.72);
+
+  /// In a smooth block most coefficients lie far below the step, so the step can be longer. The
+  /// distortion grows more slowly than the step's square, which leaves a margin.
+  BLOCKWISE_INLINE T psnr_growth() {
+    const T allowed = T(m_block.cells) * (dense_distortion * distortion_units);
+    const T headroom = allowed / T(1 + m_team.sum(m_tile.distortion()));
+    return headroom < 1 ? headroom : min(T(2), scalar::square_root(headroom));
+  }
+
+  /// Decodes the block as the decoder will, and mends each value that misses the bound.
+  BLOCKWISE_INLINE void correct_misses() {
+    typename Team::template Owned<Misses> misses;
+    typename Team::template Owned<uint64_t> nudged;
+    m_tile.dequantise();
+    m_tile.inverse(m_team, m_block.extent);
+    m_tile.check(source(), m_header, m_tolerance.bound, misses);
+    const Interval strips = share<Shape::parts>(m_team);
+    for (int strip = strips.begin; strip < strips.end; ++strip) {
+      const uint64_t missed = misses[strip].missed & ~m_special.all[strip] &
+                              (m_block.cells == Shape::cells ? ~uint64_t(0) : m_block.window.in_strip(strip));
+      nudged[strip] = missed & ~misses[strip].missed_after_nudge;
+      m_special.unmasked[strip] |= missed & misses[strip].missed_after_nudge;
+    }
+    m_header.nudges = CellList<Shape, true>::write(m_team, nudged, m_payload,
+        [&](int strip, int row) { return misses[strip].too_high >> row & 1; });
+  }
+
+  BLOCKWISE_INLINE IndexEntry finish() {
+    m_header.masks = m_special.masks;
+    m_header.exact_values = CellList<Shape, false, words_of<T>>::write(
+        m_team, m_special.unmasked, m_payload, [&](int strip, int row) { return m_block[cell_at<Shape>(strip, row)]; });
+    if (m_payload.too_large()) {
+      return store_raw();
+    }
+    if (m_team.rank() == 0) {
+      m_header.write(m_out);
+    }
+    return {0, uint32_t(m_payload.size()), BlockKind::coded};
+  }
+
+  Team& m_team;
+  Tile& m_tile;
+  const Block& m_block;
+  const Tolerance<T>& m_tolerance;
+  T* m_spare;
+  uint32_t* m_out;
+  Payload m_payload;
+  PayloadHeader<T> m_header{};
+  SpecialCells<T, Team> m_special;
+};
+
+} // namespace blockwise::detail

@@ -1,0 +1,133 @@
+// The code for a group: eight quantised coefficients, two along x by four along z.
+#pragma once
+
+#include "compress/block/bit_stream.hpp"
+
+namespace blockwise::detail {
+
+inline constexpr int group_size = 8;
+inline constexpr int groups_per_column = 8;
+
+/// Coefficients are folded to 0, -1, 1, -2 ... = 0, 1, 2, 3 ...
+template <class Folded> using Group = Folded[group_size];
+
+/// A group's class: empty, one coefficient of magnitude 1, or a Rice code with k = class - 2.
+inline constexpr int empty_class = 0;
+inline constexpr int single_class = 1;
+inline constexpr int first_rice_class = 2;
+template <class Folded> inline constexpr int highest_class = first_rice_class + (sizeof(Folded) == 4 ? 28 : 52);
+
+/// The low bits of Rice codes, and the place of a single coefficient, are written plainly.
+BLOCKWISE_INLINE int plain_bits(int group_class) {
+  return group_class < first_rice_class ? 4 * group_class : group_size * (group_class - first_rice_class);
+}
+
+/// Chooses k so that the quotients add up to at most 15: their unary codes then fit in 23 bits.
+template <class Folded> BLOCKWISE_INLINE int classify(const Group<Folded>& group, int& unary_bits) {
+  Folded sum = 0;
+  Folded any = 0;
+  BLOCKWISE_UNROLL
+  for (const Folded value : group) {
+    sum += value;
+    any |= value;
+  }
+  const int k = bit_width(sum >> 4);
+  int quotients = 0;
+  BLOCKWISE_UNROLL
+  for (const Folded value : group) {
+    quotients += int(value >> k);
+  }
+  if (sum <= 2 && sum == any) {
+    return sum == 0 ? empty_class : single_class;
+  }
+  unary_bits += quotients + group_size;
+  return first_rice_class + k;
+}
+
+// Packed at two bits a value, a single group is a word with one bit set, and its code is the place
+// of that bit. So singles share the path of the Rice codes, and GPU threads do not diverge.
+inline constexpr int single_width = 2;
+inline constexpr int widest_packed = 32 / group_size;
+
+template <class Folded, class Writer>
+BLOCKWISE_INLINE void write_group(const Group<Folded>& group, int group_class, Writer& unary, Writer& plain) {
+  const bool single = group_class == single_class;
+  const int k = single ? single_width : group_class - first_rice_class;
+  uint32_t codes = 0;
+  BLOCKWISE_UNROLL
+  for (int i = group_size - 1; i >= 0; --i) {
+    codes = (2 * codes + 1) << int(group[i] >> k);
+  }
+  unary.put(single ? 0U : codes, single ? 0 : bit_width(codes));
+  if (k <= widest_packed) {
+    uint32_t packed = 0;
+    BLOCKWISE_UNROLL
+    for (const Folded value : group) {
+      packed = funnel_right(packed, uint32_t(value), k);
+    }
+    packed = uint32_t(uint64_t(packed) >> (32 - group_size * k));
+    plain.put(single ? uint32_t(trailing_zeros(packed)) : packed, plain_bits(group_class));
+  } else {
+    BLOCKWISE_UNROLL
+    for (const Folded value : group) {
+      plain.put(Folded(value & low_bits<Folded>(k)), k);
+    }
+  }
+}
+
+/// The class must not be empty. False if the unary codes are malformed.
+template <class Folded>
+[[nodiscard]] BLOCKWISE_INLINE bool read_group(const BitReader& in, int group_class, uint32_t& unary_at,
+                                               uint32_t& plain_at, Group<Folded>& group) {
+  const bool single = group_class == single_class;
+  const int k = single ? single_width : group_class - first_rice_class;
+  if (k <= widest_packed) {
+    uint32_t packed = in.peek(plain_at);
+    plain_at += plain_bits(group_class);
+    packed = single ? 1U << (packed & 15) : packed;
+    BLOCKWISE_UNROLL
+    for (Folded& value : group) {
+      value = packed & low_bits(k);
+      packed >>= k;
+    }
+  } else {
+    BLOCKWISE_UNROLL
+    for (Folded& value : group) {
+      value = in.take<Folded>(plain_at, k);
+    }
+  }
+  // The top byte stands in for missing codes, so that the search for a one always ends.
+  uint32_t codes = (single ? low_bits(group_size) : in.peek(unary_at)) | 0xFF000000U;
+  int next = 0;
+  BLOCKWISE_UNROLL
+  for (Folded& value : group) {
+    const int one = trailing_zeros(codes);
+    codes &= codes - 1;
+    value += Folded(one - next) << k;
+    next = one + 1;
+  }
+  unary_at += single ? 0 : next;
+  return next < 24;
+}
+
+/// A column's classes are coded from its last group to its first, each against the one before.
+/// They mostly rise that way, so a rise gets the shorter code.
+BLOCKWISE_INLINE int class_code(int group_class, int previous) {
+  const int rise = group_class - previous;
+  return rise > previous ? group_class : rise > 0 ? 2 * rise - 1 : -2 * rise;
+}
+
+BLOCKWISE_INLINE int class_from_code(int code, int previous) {
+  return code > 2 * previous ? code : previous + (code % 2 == 1 ? (code + 1) / 2 : -code / 2);
+}
+
+/// The classes of a column's groups, a byte each.
+struct ColumnClasses {
+  uint64_t bytes;
+
+  [[nodiscard]] BLOCKWISE_INLINE int operator[](int group) const { return int(bytes >> (8 * group) & 0xFF); }
+  BLOCKWISE_INLINE void set(int group, int group_class) { bytes |= uint64_t(group_class) << (8 * group); }
+  [[nodiscard]] BLOCKWISE_INLINE bool empty() const { return bytes == 0; }
+};
+
+} // namespace blockwise::detail

@@ -1,0 +1,89 @@
+// What the codec computes for each value, over a lane type V. Like lifting.inc, this file is
+// included once for scalars and once for each CPU instruction set. T is the type of one lane.
+
+/// The lowest and highest value, and a probe that stays zero as long as all values are finite.
+template <class V> struct SpanLanes {
+  V low;
+  V high;
+  V probe;
+
+  BLOCKWISE_INLINE void include(V value) {
+    low = smaller(low, value);
+    high = larger(high, value);
+    probe = fused(value, splat<V>(0), probe);
+  }
+};
+
+/// The two lowest and two highest distinct values, as in ValueRange.
+template <class V> struct RangeLanes {
+  V lowest;
+  V second_lowest;
+  V second_highest;
+  V highest;
+
+  BLOCKWISE_INLINE static RangeLanes empty() {
+    return {splat<V>(HUGE_VAL), splat<V>(HUGE_VAL), splat<V>(-HUGE_VAL), splat<V>(-HUGE_VAL)};
+  }
+
+  /// Leaves out NaN, infinities and `fill`.
+  BLOCKWISE_INLINE void include(V value, V fill) {
+    const V infinity = splat<V>(HUGE_VAL);
+    const V minus_infinity = splat<V>(-HUGE_VAL);
+    const auto counts = select(value == fill, infinity, magnitude(value)) < infinity;
+    const V low = select(counts, value, infinity);
+    const V high = select(counts, value, minus_infinity);
+    second_lowest = smaller(second_lowest, select(low == lowest, infinity, larger(low, lowest)));
+    second_highest = larger(second_highest, select(high == highest, minus_infinity, smaller(high, highest)));
+    lowest = smaller(lowest, low);
+    highest = larger(highest, high);
+  }
+};
+
+/// The transform works in units of the step.
+template <class V, class T> BLOCKWISE_INLINE V normalise(V value, T centre, T inverse_step) {
+  return product(value - splat<V>(centre), splat<V>(inverse_step));
+}
+
+template <class V, class T> BLOCKWISE_INLINE V denormalise(V value, T centre, T step) {
+  return fused(value, splat<V>(step), splat<V>(centre));
+}
+
+/// Truncated, this is the quantised magnitude. Rounding a little toward zero saves more bits than
+/// the added error costs.
+template <class V, class T> BLOCKWISE_INLINE V biased_magnitude(V coefficient, T scale) {
+  return fused(magnitude(coefficient), splat<V>(scale), splat<V>(0.42));
+}
+
+/// Returns 0, 1, 2, 3 ... for 0, -1, 1, -2 ... The limit keeps the sum of a group in range.
+template <class V, class T> BLOCKWISE_INLINE auto quantise(V coefficient, T scale) {
+  const V limit = splat<V>(sizeof(T) == 4 ? 0x1p27 : 0x1p50);
+  const auto steps = truncated(smaller(biased_magnitude(coefficient, scale), limit));
+  using Integers = std::remove_const_t<decltype(steps)>;
+  return larger(steps + steps + sign_mask(coefficient), splat<Integers>(0));
+}
+
+template <class Integers> BLOCKWISE_INLINE auto dequantise(Integers folded) {
+  return to_real(halved(folded) ^ (splat<Integers>(0) - (folded & splat<Integers>(1))));
+}
+
+/// Adds the square of the error that `quantise` with a scale of 1 would make.
+template <class V> BLOCKWISE_INLINE V add_distortion(V sum, V coefficient) {
+  const V error = magnitude(coefficient) - whole_part(magnitude(coefficient) + splat<V>(0.42));
+  return fused(error, error, sum);
+}
+
+/// A bit for each value checked, the latest lowest.
+template <class Bits> struct Verdicts {
+  Bits within;
+  Bits too_high;
+  Bits within_after_nudge;
+
+  /// A difference that rounds to less than the bound is truly less, so there is no slack.
+  template <class V, class T> BLOCKWISE_INLINE void check(V original, V restored, T bound, T nudge) {
+    const V error = original - restored;
+    const V nudged = restored + copy_sign(splat<V>(nudge), error);
+    within = push_sign(within, magnitude(error) - splat<V>(bound));
+    too_high = push_sign(too_high, error);
+    within_after_nudge = push_sign(within_after_nudge, magnitude(original - nudged) - splat<V>(bound));
+  }
+};

@@ -1,0 +1,9 @@
+#pragma once
+
+#include <blockwise/detail/backend/scalar_lane.hpp>
+
+namespace blockwise::detail::scalar {
+
+#include "compress/block/lane_math.inc"
+
+} // namespace blockwise::detail::scalar

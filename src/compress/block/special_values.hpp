@@ -1,0 +1,171 @@
+// NaN, infinities and fill values: taken out of a block before the transform, and put back after.
+#pragma once
+
+#include "compress/block/cell_list.hpp"
+#include "compress/block/payload_header.hpp"
+#include "compress/block/tolerance.hpp"
+
+namespace blockwise::detail {
+
+/// A mask is a value, a count, and the list of the cells at which a strip enters or leaves it.
+template <class T> inline constexpr int mask_header_words = words_of<T> + 1;
+
+template <class T, class Team> struct SpecialCells {
+  typename Team::template Owned<uint64_t> all{};
+  typename Team::template Owned<uint64_t> unmasked{}; ///< these go to the list of exact values
+  int masks = 0;
+  int count = 0;
+  bool uniform = false; ///< every cell has the same special value
+};
+
+/// The rows of a strip, among `candidates`, whose values pass the test.
+template <class T, class Shape, class Test>
+BLOCKWISE_INLINE uint64_t rows_where(const BlockRef<T, Shape>& block, int strip, uint64_t candidates, Test test) {
+  uint64_t rows = 0;
+  for (int row = 0; row < 64 && candidates != 0; ++row) {
+    if ((candidates >> row & 1) != 0) {
+      rows |= uint64_t(test(block[cell_at<Shape>(strip, row)])) << row;
+    }
+  }
+  return rows;
+}
+
+/// Collective. Finds the special cells, and writes a mask for each of their first few values.
+template <class T, class Shape, class Team>
+BLOCKWISE_INLINE void write_masks(Team& team, const BlockRef<const T, Shape>& block, const Tolerance<T>& tolerance,
+                                  Payload& payload, SpecialCells<T, Team>& special) {
+  const Interval strips = share<Shape::parts>(team);
+  int own = 0;
+  for (int strip = strips.begin; strip < strips.end; ++strip) {
+    special.all[strip] = rows_where(block, strip, block.window.in_strip(strip),
+                                    [&](T value) { return tolerance.is_special(value); });
+    special.unmasked[strip] = special.all[strip];
+    own += count_ones(special.all[strip]);
+  }
+  special.count = team.sum(own);
+  for (int left = special.count; left > 0 && special.masks < most_masks; ++special.masks) {
+    int first = Shape::cells;
+    for (int strip = strips.end - 1; strip >= strips.begin; --strip) {
+      if (special.unmasked[strip] != 0) {
+        first = 64 * strip + trailing_zeros(special.unmasked[strip]);
+      }
+    }
+    first = team.reduce(first, [](int a, int b) { return min(a, b); });
+    const auto pattern = bit_cast<UnsignedOf<T>>(block[cell_at<Shape>(first / 64, first % 64)]);
+    typename Team::template Owned<uint64_t> edges;
+    own = 0;
+    for (int strip = strips.begin; strip < strips.end; ++strip) {
+      const uint64_t mask = rows_where(block, strip, special.unmasked[strip],
+                                       [&](T value) { return bit_cast<UnsignedOf<T>>(value) == pattern; });
+      special.unmasked[strip] &= ~mask;
+      edges[strip] = mask ^ (mask << 1);
+      own += count_ones(mask);
+    }
+    const int masked = team.sum(own);
+    left -= masked;
+    special.uniform = masked == block.cells;
+    if (special.uniform) {
+      return;
+    }
+    uint32_t* header = payload.append(team, mask_header_words<T>);
+    const int count = CellList<Shape>::write(team, edges, payload, nullptr);
+    if (header != nullptr && team.rank() == 0) {
+      write_value(header, pattern);
+      header[words_of<T>] = uint32_t(count);
+    }
+  }
+}
+
+/// Each NaN of a line takes the value before it, or the first value if there is none.
+template <class T> BLOCKWISE_INLINE void extend_line(T* line, int step, int length) {
+  constexpr int batch = 16; // loads that a GPU thread has in flight
+  T held = T(NAN);
+  int leading = 0;
+  T first = held;
+  for (int start = 0; start < length; start += batch) {
+    T values[batch];
+    BLOCKWISE_UNROLL
+    for (int i = 0; i < batch; ++i) {
+      values[i] = line[min(start + i, length - 1) * step];
+    }
+    BLOCKWISE_UNROLL
+    for (int i = 0; i < batch; ++i) {
+      if (start + i < length) {
+        held = std::isnan(values[i]) ? held : values[i];
+        leading += std::isnan(held) ? 1 : 0;
+        first = std::isnan(first) ? held : first;
+        line[(start + i) * step] = held;
+      }
+    }
+  }
+  for (int i = 0; i < leading && leading < length; ++i) {
+    line[i * step] = first;
+  }
+}
+
+/// Collective. Copies a block that has ordinary values to `tile`, with each special value replaced
+/// by an ordinary neighbour, so that the transform meets no cliff.
+template <class T, class Shape, class Team>
+BLOCKWISE_INLINE void smooth_over_specials(Team& team, const BlockRef<const T, Shape>& block,
+                                           const Tolerance<T>& tolerance, T* tile) {
+  const BlockRef<T, Shape> copy = block.in_tile(tile);
+  const Cell last = block.last_cell();
+  for (int x = last.x + 1 + team.rank(); x < block.extent[0]; x += Team::size) {
+    copy[{x, last.y, last.z}] = T(NAN); // the end of a run's last row
+  }
+  block.for_each_cell(team, [&](Cell cell) {
+    const T value = block[cell];
+    copy[cell] = tolerance.is_special(value) ? T(NAN) : value;
+  });
+  BLOCKWISE_UNROLL
+  for (int axis = 2; axis >= 0; --axis) {
+    const int inner = axis == 0 ? 1 : 0;
+    const int outer = axis == 2 ? 1 : 2;
+    team.barrier();
+    for (int line = team.rank(); block.extent[axis] > 1 && line < block.extent[inner] * block.extent[outer]; line += Team::size) {
+      const int64_t start = line % block.extent[inner] * copy.stride[inner] + line / block.extent[inner] * copy.stride[outer];
+      extend_line(tile + start, int(copy.stride[axis]), block.extent[axis]);
+    }
+  }
+  team.barrier();
+}
+
+/// The size of the mask at `cursor`, or 0 if it is malformed.
+template <class T, class Shape> BLOCKWISE_INLINE int mask_words(const BitReader& in, uint32_t cursor) {
+  const uint32_t edges = in.word(cursor + words_of<T>);
+  return edges > Shape::cells ? 0 : mask_header_words<T> + CellList<Shape>(int(edges)).words();
+}
+
+/// Collective. Writes the value of the mask at `cursor` to its cells. `bits` has two words for each
+/// strip.
+template <class T, class Shape, class Team>
+[[nodiscard]] BLOCKWISE_INLINE bool apply_mask(Team& team, const BitReader& in, uint32_t cursor, uint32_t* bits,
+                                               const BlockRef<T, Shape>& block) {
+  const Interval strips = share<Shape::parts>(team);
+  team.barrier();
+  for (int strip = strips.begin; strip < strips.end; ++strip) {
+    write_value(&bits[2 * strip], uint64_t(0));
+  }
+  team.barrier();
+  const bool valid = CellList<Shape>(int(in.word(cursor + words_of<T>)))
+                         .read(team, in, cursor + mask_header_words<T>, [&](int strip, int row, uint32_t) {
+                           Team::merge(&bits[2 * strip + row / 32], 1U << (row % 32));
+                         });
+  team.barrier();
+  const T value = in.value<T>(cursor);
+  for (int strip = strips.begin; strip < strips.end; ++strip) {
+    auto mask = read_value<uint64_t>(&bits[2 * strip]);
+    for (int shift = 1; shift < 64; shift *= 2) {
+      mask ^= mask << shift;
+    }
+    mask &= block.window.in_strip(strip);
+    for (int row = 0; row < 64 && mask != 0; ++row) {
+      if ((mask >> row & 1) != 0) {
+        block[cell_at<Shape>(strip, row)] = value;
+      }
+    }
+  }
+  return valid;
+}
+
+} // namespace blockwise::detail

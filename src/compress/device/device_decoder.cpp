@@ -1,0 +1,26 @@
+// Compiled once for each BLOCKWISE_REAL.
+#include "compress/box_decoder.hpp"
+#include "compress/device/device_codec.hpp"
+#include "compress/device/device_tile.hpp"
+
+namespace blockwise::detail::device {
+
+template <class T, class Shape> struct DecodeKernel {
+  static constexpr int team_size = Shape::parts;
+  static constexpr int resident_teams = 1;
+  DecodeJob<T> job;
+
+  BLOCKWISE_DEVICE void operator()(DeviceTeam<team_size>& team, int worker) const {
+    decode_box<DeviceTile<T, Shape>>(team, job, worker);
+  }
+};
+
+template <class T> void decode(const DeviceSpace& exec, const DecodeJob<T>& job) {
+  with_shape<T>(job.box, [&](auto shape) {
+    launch_teams("blockwise::compress::decode", exec, job.workers.count, DecodeKernel<T, decltype(shape)>{job});
+  });
+}
+
+template void decode(const DeviceSpace&, const DecodeJob<BLOCKWISE_REAL>&);
+
+} // namespace blockwise::detail::device

@@ -1,0 +1,247 @@
+// A tile in the registers of a GPU team. Each thread holds one strip or one column.
+#pragma once
+
+#include "compress/block/block_encoder.hpp"
+#include "compress/block/scalar_math.hpp"
+#include "compress/device/device_transform.hpp"
+
+namespace blockwise::detail {
+
+template <class T, class TileShape> class DeviceTile {
+public:
+  using Value = T;
+  using Folded = UnsignedOf<T>;
+  using Shape = TileShape;
+  using Team = DeviceTeam<Shape::parts>;
+  using Extent = int[3];
+
+  BLOCKWISE_DEVICE explicit DeviceTile(T* memory) : m_memory(memory) {}
+
+  /// One team fills a multiprocessor, so only this keeps memory busy while it computes.
+  BLOCKWISE_DEVICE static void prefetch(const BlockRef<const T, Shape>& block) {
+    constexpr int line = 128 / int(sizeof(T));
+    BLOCKWISE_UNROLL
+    for (int first = 0; first < Shape::cells; first += Team::size * line) {
+      const int i = first + Team::rank() * line;
+      const Cell cell{i % Shape::x, i / Shape::x % Shape::y, i / (Shape::x * Shape::y)};
+      if (block.window.contains(cell)) {
+        detail::prefetch(&block[cell]);
+      }
+    }
+  }
+
+  BLOCKWISE_DEVICE Span<T> load(Team& team, const BlockRef<const T, Shape>& block) {
+    if (block.cells == Shape::cells) {
+      walk<0, 64>(block, [&](int row, const T* cell) { m_values[row] = *cell; });
+    } else {
+      const T filler = block[block.last_cell()];
+      const uint64_t rows = block.window.in_strip(Team::rank());
+      walk<0, 64>(block, [&](int row, const T* cell) { m_values[row] = (rows >> row & 1) != 0 ? *cell : filler; });
+    }
+    scalar::SpanLanes<T> lanes{m_values[0], m_values[0], 0};
+    BLOCKWISE_UNROLL
+    for (const T value : m_values) {
+      lanes.include(value);
+    }
+    const Span<T> own = lanes.probe == 0 ? Span<T>{lanes.low, lanes.high} : Span<T>{-T(INFINITY), T(INFINITY)};
+    return team.reduce(own, [](const Span<T>& a, const Span<T>& b) {
+      return Span<T>{scalar::smaller(a.low, b.low), scalar::larger(a.high, b.high)};
+    });
+  }
+
+  BLOCKWISE_DEVICE void forward(Team& /*team*/, T centre, T inverse_step, const Extent& extent) {
+    BLOCKWISE_UNROLL
+    for (T& value : m_values) {
+      value = scalar::normalise(value, centre, inverse_step);
+    }
+    Transform::forward(m_values, extent, storage().transform, m_memory);
+  }
+
+  BLOCKWISE_DEVICE void inverse(Team& /*team*/, const Extent& extent) {
+    Transform::inverse(m_values, extent, storage().transform, m_memory);
+  }
+
+  [[nodiscard]] BLOCKWISE_DEVICE uint32_t distortion() const {
+    T sums[2] = {0, 0};
+    BLOCKWISE_UNROLL
+    for (int i = 0; i < 64; ++i) {
+      sums[i % 2] = scalar::add_distortion(sums[i % 2], m_values[i]);
+    }
+    return uint32_t(sums[0] * distortion_units) + uint32_t(sums[1] * distortion_units);
+  }
+
+  /// The folded coefficients take the registers of the real ones.
+  BLOCKWISE_DEVICE void quantise(T scale) {
+    m_occupied = 0;
+    BLOCKWISE_UNROLL
+    for (int g = 0; g < groups_per_column; ++g) {
+      T* group = m_values + g * group_size;
+      T peak = 0;
+      BLOCKWISE_UNROLL
+      for (int i = 0; i < group_size; ++i) {
+        peak = scalar::larger(peak, scalar::magnitude(group[i]));
+      }
+      if (scalar::biased_magnitude(peak, scale) >= 1) {
+        m_occupied |= 1U << g;
+        BLOCKWISE_UNROLL
+        for (int i = 0; i < group_size; ++i) {
+          group[i] = bit_cast<T>(scalar::quantise(group[i], scale));
+        }
+      } else {
+        BLOCKWISE_UNROLL
+        for (int i = 0; i < group_size; ++i) {
+          group[i] = 0;
+        }
+      }
+    }
+  }
+
+  BLOCKWISE_DEVICE void dequantise() {
+    BLOCKWISE_UNROLL
+    for (int g = 0; g < groups_per_column; ++g) {
+      if ((m_occupied >> g & 1) != 0) {
+        Group<Folded> group;
+        get_group(0, g, group);
+        set_group(0, g, group);
+      }
+    }
+  }
+
+  [[nodiscard]] BLOCKWISE_DEVICE uint32_t occupied_groups(int /*column*/) const { return m_occupied; }
+
+  BLOCKWISE_DEVICE void get_group(int /*column*/, int g, Group<Folded>& group) const {
+    BLOCKWISE_UNROLL
+    for (int i = 0; i < group_size; ++i) {
+      group[i] = bit_cast<Folded>(m_values[g * group_size + i]);
+    }
+  }
+
+  BLOCKWISE_DEVICE void set_group(int /*column*/, int g, const Group<Folded>& group) {
+    BLOCKWISE_UNROLL
+    for (int i = 0; i < group_size; ++i) {
+      m_values[g * group_size + i] = scalar::dequantise(SignedOf<T>(group[i]));
+    }
+  }
+
+  /// Reads the block again: there are no registers to keep it in, and it is still in cache.
+  BLOCKWISE_DEVICE void check(const BlockRef<const T, Shape>& source, const PayloadHeader<T>& header, T bound,
+                              typename Team::template Owned<Misses>& misses) const {
+    const uint64_t rows = source.cells == Shape::cells ? ~uint64_t(0) : source.window.in_strip(Team::rank());
+    const auto low = check_rows<0>(source, uint32_t(rows), header, bound);
+    const auto high = check_rows<32>(source, uint32_t(rows >> 32), header, bound);
+    misses[0] = {~(uint64_t(high.within) << 32 | low.within), uint64_t(high.too_high) << 32 | low.too_high,
+                 ~(uint64_t(high.within_after_nudge) << 32 | low.within_after_nudge)};
+  }
+
+  BLOCKWISE_DEVICE void clear() {
+    BLOCKWISE_UNROLL
+    for (T& value : m_values) {
+      value = 0;
+    }
+  }
+
+  /// Any thread may read a nudge; it reaches the strip's owner as a bit in team storage.
+  template <class ReadNudges>
+  BLOCKWISE_DEVICE bool restore(Team& team, const PayloadHeader<T>& header, ReadNudges read_nudges) {
+    BLOCKWISE_UNROLL
+    for (T& value : m_values) {
+      value = scalar::denormalise(value, header.centre, header.step);
+    }
+    if (header.nudges == 0) {
+      return true;
+    }
+    auto& bits = storage().nudges;
+    team.barrier();
+    bits[Team::rank()] = {};
+    // Reading starts with a scan, whose barrier also ends the clearing.
+    const bool valid = read_nudges([&](int strip, int row, uint32_t too_high) {
+      Team::merge(&bits[strip].values[2 * too_high + row / 32], 1U << (row % 32));
+    });
+    team.barrier();
+    const auto own = bits[Team::rank()];
+    const T nudge = header.nudge();
+    BLOCKWISE_UNROLL
+    for (int row = 0; row < 64; ++row) {
+      if ((own.values[row / 32] >> (row % 32) & 1) != 0) {
+        m_values[row] += nudge;
+      }
+      if ((own.values[2 + row / 32] >> (row % 32) & 1) != 0) {
+        m_values[row] -= nudge;
+      }
+    }
+    return valid;
+  }
+
+  BLOCKWISE_DEVICE void store(const BlockRef<T, Shape>& block) const {
+    store_rows(block, [&](int row) { return m_values[row]; });
+  }
+
+  BLOCKWISE_DEVICE static void fill(const BlockRef<T, Shape>& block, T value) {
+    store_rows(block, [&](int /*row*/) { return value; });
+  }
+
+  BLOCKWISE_DEVICE static uint32_t* word_per_thread() { return storage().words; }
+  BLOCKWISE_DEVICE static uint32_t* bit_per_cell() { return storage().words; }
+
+private:
+  using Transform = DeviceTransform<T, Shape>;
+
+  union Storage {
+    typename Transform::Storage transform;
+    Packet<uint32_t, 4> nudges[Shape::parts];
+    uint32_t words[2 * Shape::parts];
+  };
+
+  BLOCKWISE_DEVICE static Storage& storage() { return team_storage<Storage>(); }
+
+  /// Calls `visit(row, cell)` for some rows of the thread's strip, whether the cells exist or not.
+  template <int First, int Count, class U, class Visit>
+  BLOCKWISE_DEVICE static void walk(const BlockRef<U, Shape>& block, Visit visit) {
+    constexpr int run = Shape::y > 1 ? Shape::y : Count;
+    const int64_t step = block.stride[Shape::y > 1 ? 1 : 2];
+    BLOCKWISE_UNROLL
+    for (int first = First; first < First + Count; first += run) {
+      U* cell = &block[cell_at<Shape>(Team::rank(), first)];
+      BLOCKWISE_UNROLL
+      for (int row = first; row < first + run; ++row, cell += step) {
+        visit(row, cell);
+      }
+    }
+  }
+
+  template <int First>
+  BLOCKWISE_DEVICE scalar::Verdicts<uint32_t> check_rows(const BlockRef<const T, Shape>& source, uint32_t rows,
+                                                         const PayloadHeader<T>& header, T bound) const {
+    T original[32];
+    if (source.cells == Shape::cells) {
+      walk<First, 32>(source, [&](int row, const T* cell) { original[row - First] = *cell; });
+    } else {
+      walk<First, 32>(source, [&](int row, const T* cell) { original[row - First] = (rows >> (row - First) & 1) != 0 ? *cell : T(0); });
+    }
+    scalar::Verdicts<uint32_t> verdicts{};
+    BLOCKWISE_UNROLL
+    for (int row = 31; row >= 0; --row) {
+      verdicts.check(original[row], scalar::denormalise(m_values[First + row], header.centre, header.step), bound, header.nudge());
+    }
+    return verdicts;
+  }
+
+  template <class ValueOf> BLOCKWISE_DEVICE static void store_rows(const BlockRef<T, Shape>& block, ValueOf value_of) {
+    if (block.window.is_whole_tile()) {
+      walk<0, 64>(block, [&](int row, T* cell) { *cell = value_of(row); });
+    } else {
+      const uint64_t rows = block.window.in_strip(Team::rank());
+      walk<0, 64>(block, [&](int row, T* cell) {
+        if ((rows >> row & 1) != 0) {
+          *cell = value_of(row);
+        }
+      });
+    }
+  }
+
+  T m_values[64];
+  uint32_t m_occupied = 0;
+  T* m_memory;
+};
+
+} // namespace blockwise::detail

@@ -1,0 +1,97 @@
+// How a GPU team turns its strips into columns of coefficients, and back, for each tile shape.
+#pragma once
+
+#include "compress/block/block_ref.hpp"
+#include "wavelet/register_cube.hpp"
+
+namespace blockwise::detail {
+
+template <class T, class Shape> struct DeviceTransform {
+  using Cube = RegisterCube<T, Shape::y, true>;
+  using Storage = typename Cube::Storage;
+
+  BLOCKWISE_DEVICE static void forward(T (&values)[64], const int (&extent)[3], Storage& storage, T* /*tile*/) {
+    Cube::forward(values, extent, storage);
+  }
+  BLOCKWISE_DEVICE static void inverse(T (&values)[64], const int (&extent)[3], Storage& storage, T* /*tile*/) {
+    Cube::inverse(values, extent, storage);
+  }
+};
+
+/// A sheet's lines are longer than a thread's share, so it goes through a tile in the workspace.
+template <class T> struct DeviceTransform<T, SheetShape> {
+  using Shape = SheetShape;
+  using Team = DeviceTeam<Shape::parts>;
+  static constexpr int buffered_rows = 256 / int(sizeof(T));
+  struct Storage {
+    T rows[buffered_rows][Shape::x + 1];
+  };
+
+  BLOCKWISE_DEVICE static void forward(T (&values)[64], const int (&extent)[3], Storage& storage, T* tile) {
+    T* strip = tile + Team::rank() / Shape::x * 64 * Shape::x + Team::rank() % Shape::x;
+    BLOCKWISE_UNROLL
+    for (int i = 0; i < 64; ++i) {
+      strip[i * Shape::x] = values[i];
+    }
+    along_x<Direction::forward>(extent, storage, tile);
+    along_z<Direction::forward>(extent, tile);
+    Team::barrier();
+    const T* column = tile + Team::rank() / 64 * 32 * Shape::x + Team::rank() % 64 * 2;
+    BLOCKWISE_UNROLL
+    for (int i = 0; i < 64; ++i) {
+      values[i] = column[i / 2 * Shape::x + i % 2];
+    }
+  }
+
+  BLOCKWISE_DEVICE static void inverse(T (&values)[64], const int (&extent)[3], Storage& storage, T* tile) {
+    T* column = tile + Team::rank() / 64 * 32 * Shape::x + Team::rank() % 64 * 2;
+    BLOCKWISE_UNROLL
+    for (int i = 0; i < 64; ++i) {
+      column[i / 2 * Shape::x + i % 2] = values[i];
+    }
+    Team::barrier();
+    along_z<Direction::inverse>(extent, tile);
+    along_x<Direction::inverse>(extent, storage, tile);
+    const T* strip = tile + Team::rank() / Shape::x * 64 * Shape::x + Team::rank() % Shape::x;
+    BLOCKWISE_UNROLL
+    for (int i = 0; i < 64; ++i) {
+      values[i] = strip[i * Shape::x];
+    }
+  }
+
+private:
+  template <Direction Way> BLOCKWISE_DEVICE static void line(T* first, int step, int n) {
+    scalar::transform_line<Way, 128>(first, step, first, step, n, 128);
+    for (int i = n; Way == Direction::forward && i < 128; ++i) {
+      first[coefficient_position(i, 128) * step] = 0;
+    }
+  }
+
+  template <Direction Way> BLOCKWISE_DEVICE static void along_z(const int (&extent)[3], T* tile) {
+    if (Team::rank() < Shape::x) {
+      line<Way>(tile + Team::rank(), Shape::x, extent[2]);
+    }
+  }
+
+  template <Direction Way> BLOCKWISE_DEVICE static void along_x(const int (&extent)[3], Storage& storage, T* tile) {
+    Team::barrier();
+    BLOCKWISE_NO_UNROLL
+    for (int first = 0; first < extent[2]; first += buffered_rows) {
+      T* rows = tile + first * Shape::x;
+      for (int i = Team::rank(); i < buffered_rows * Shape::x; i += Team::size) {
+        storage.rows[i / Shape::x][i % Shape::x] = rows[i];
+      }
+      Team::barrier();
+      if (Team::rank() < buffered_rows) {
+        line<Way>(storage.rows[Team::rank()], 1, extent[0]);
+      }
+      Team::barrier();
+      for (int i = Team::rank(); i < buffered_rows * Shape::x; i += Team::size) {
+        rows[i] = storage.rows[i / Shape::x][i % Shape::x];
+      }
+    }
+    Team::barrier();
+  }
+};
+
+} // namespace blockwise::detail

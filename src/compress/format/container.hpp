@@ -1,0 +1,48 @@
+// Reading and assembling streams of any number of boxes, on the host.
+#pragma once
+
+#include "compress/format/frame.hpp"
+
+#include <blockwise/stream.hpp>
+
+#include <functional>
+#include <vector>
+
+namespace blockwise::detail {
+
+/// Copies `bytes` bytes at `offset` of a stream, wherever that lies, to host memory.
+using Fetch = std::function<void(uint64_t offset, uint64_t bytes, void* target)>;
+
+struct Container {
+  Header header{};
+  std::vector<BoxRecord> records;
+
+  /// Throws, in the name of `function`, unless header and directory are whole and consistent.
+  static Container read(const char* function, uint64_t available, const Fetch& fetch);
+  static Container read(const char* function, uint64_t available, const uint8_t* stream);
+
+  [[nodiscard]] StreamInfo info() const;
+};
+
+/// Joins the streams of the parts of a field into one, without coding anything again. The parts
+/// must have the field's rank and one accuracy, and together cover the field once.
+class ContainerWriter {
+public:
+  /// Writes `bytes` bytes at `offset` of the new stream.
+  using Put = std::function<void(uint64_t offset, uint64_t bytes, const void* source)>;
+
+  ContainerWriter(const std::vector<int64_t>& extents, bool first_index_fastest, Put put);
+
+  void add(const std::vector<int64_t>& origin, const uint8_t* part, uint64_t bytes);
+
+  /// Writes the directory and the header, and returns the stream's size.
+  uint64_t finish();
+
+private:
+  Header m_header{};
+  std::vector<uint32_t> m_directory;
+  uint64_t m_end;
+  Put m_put;
+};
+
+} // namespace blockwise::detail

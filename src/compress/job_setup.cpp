@@ -1,0 +1,140 @@
+#include "compress/job_setup.hpp"
+
+#include "backend/float_mode.hpp"
+
+#include <blockwise/error.hpp>
+
+#include <algorithm>
+
+namespace blockwise::detail {
+namespace {
+
+const char* type_name(int value_bytes) { return value_bytes == 4 ? "float" : "double"; }
+
+template <class T>
+void check_region(const Header& header, const FieldRef<T>& region, const std::optional<Origin>& origin) {
+  if (header.value_bytes != sizeof(T)) {
+    fail("decompress", "the stream holds ", type_name(header.value_bytes), ", but the field holds ", type_name(sizeof(T)));
+  }
+  const std::string stored = extents_text(header.extents, header.rank);
+  const std::string given = extents_text(region.extents.data(), region.rank);
+  if (header.rank != region.rank || (!origin && stored != given)) {
+    fail("decompress", "the stream holds a field of ", stored, ", but the View is ", given);
+  }
+  for (int axis = 0; origin && axis < 3; ++axis) {
+    const int64_t first = origin->indices[axis];
+    const int64_t extent = axis < header.rank ? header.extents[axis] : 1;
+    if (first < 0 || first > extent - region.extents[axis]) {
+      fail("decompress", "a region of ", given, " that starts at ", first, " on axis ", axis,
+           " lies outside the stream's field of ", stored);
+    }
+  }
+}
+
+template <class T> void choose_blocks(DecodeJob<T>& job) {
+  for (int i = 0; i < 3; ++i) {
+    job.first[i] = uint32_t(job.memory.begin[i] / job.box.edge[i]);
+    job.count[i] = uint32_t(ceil_div(job.memory.end[i], job.box.edge[i])) - job.first[i];
+  }
+}
+
+} // namespace
+
+std::string extents_text(const int64_t* extents, int rank) {
+  std::string text;
+  for (int axis = 0; axis < rank; ++axis) {
+    text += (axis > 0 ? "x" : "") + std::to_string(extents[axis]);
+  }
+  return text;
+}
+
+void check_alignment(const char* function, const void* stream) {
+  if (const auto excess = reinterpret_cast<std::uintptr_t>(stream) % word_bytes) {
+    fail(function, "a stream must start at a multiple of 4 bytes in memory, not ", excess, " past one");
+  }
+}
+
+template <class T> T JobSetup<T>::fill_value(const std::optional<FillValue>& fill) {
+  const DefaultFloatMode mode;
+  return fill ? T(fill->value) : T(NAN);
+}
+
+template <class T> Request<T> JobSetup<T>::request(const Accuracy& accuracy, const std::optional<FillValue>& fill) {
+  const DefaultFloatMode mode;
+  const bool psnr = accuracy.mode == Mode::psnr;
+  if (!(accuracy.setting >= 0) || std::isinf(accuracy.setting)) {
+    fail("compress", psnr ? "the PSNR" : "the error bound", " must be finite and at least 0, not ", accuracy.setting);
+  }
+  const ValueRange range = accuracy.range.value_or(ValueRange());
+  const bool empty = range.lowest == HUGE_VAL && range.highest == -HUGE_VAL;
+  if (!empty && !(std::isfinite(range.low()) && std::isfinite(range.high()) && range.lowest <= range.highest)) {
+    fail("compress", "the value range must be finite and in order, not ", range.lowest, " to ", range.highest);
+  }
+  const double factor = psnr ? std::pow(10.0, -accuracy.setting / 20) : accuracy.setting + 0.0;
+  return {accuracy.mode, factor, fill_value(fill), range, nullptr};
+}
+
+template <class T> SingleBoxFrame JobSetup<T>::frame(const FieldRef<const T>& field) {
+  Header header{};
+  header.value_bytes = sizeof(T);
+  header.rank = field.rank;
+  const auto order = field.memory_order();
+  header.first_index_fastest = field.extents[order[1]] > 1 && order[0] < order[1];
+  std::copy_n(field.extents.begin(), field.rank, header.extents);
+  return {header};
+}
+
+template <class T> CellGrid JobSetup<T>::cell_grid(const FieldRef<const T>& field) {
+  CellGrid grid{{1, 1, 1}, {1, 0, 0}};
+  int last = -1;
+  for (const int axis : field.memory_order()) {
+    if (last >= 0 && field.strides[axis] == grid.extent[last] * grid.stride[last]) {
+      grid.extent[last] *= field.extents[axis];
+    } else {
+      ++last;
+      grid.extent[last] = field.extents[axis];
+      grid.stride[last] = field.strides[axis];
+    }
+  }
+  return grid;
+}
+
+template <class T> DecodeJob<T> JobSetup<T>::whole_field(const Box& box, const FieldRef<T>& field) {
+  DecodeJob<T> job{box, box_memory(box, field), nullptr, 0, {}, {}, {}};
+  choose_blocks(job);
+  return job;
+}
+
+template <class T>
+std::vector<DecodeJob<T>> JobSetup<T>::region(const Container& container, const uint32_t* stream,
+                                              const FieldRef<T>& region, const std::optional<Origin>& origin) {
+  check_region(container.header, region, origin);
+  std::vector<DecodeJob<T>> jobs;
+  for (const BoxRecord& record : container.records) {
+    DecodeJob<T> job{record.box, box_memory(record.box, region), stream + record.offset / word_bytes,
+                     record.bytes / word_bytes, {}, {}, {}};
+    bool touched = true;
+    for (int axis = 0; axis < region.rank; ++axis) {
+      const int64_t shift = record.origin[axis] - (origin ? origin->indices[axis] : 0);
+      const auto i = std::find(job.box.axis, job.box.axis + 3, axis) - job.box.axis;
+      const int64_t begin = max<int64_t>(-shift, 0);
+      const int64_t end = min<int64_t>(region.extents[axis] - shift, i < 3 ? job.box.extent[i] : 1);
+      touched = touched && begin < end;
+      job.memory.offset += touched ? shift * region.strides[axis] : 0;
+      if (i < 3) {
+        job.memory.begin[i] = begin;
+        job.memory.end[i] = end;
+      }
+    }
+    if (touched) {
+      choose_blocks(job);
+      jobs.push_back(job);
+    }
+  }
+  return jobs;
+}
+
+template struct JobSetup<float>;
+template struct JobSetup<double>;
+
+} // namespace blockwise::detail

@@ -1,0 +1,42 @@
+// Checks a caller's arguments and turns them into the parts of a job. Needs no Kokkos.
+#pragma once
+
+#include "compress/format/container.hpp"
+#include "compress/jobs.hpp"
+
+#include <optional>
+#include <string>
+
+namespace blockwise::detail {
+
+template <class T> struct JobSetup {
+  static Request<T> request(const Accuracy& accuracy, const std::optional<FillValue>& fill);
+  static T fill_value(const std::optional<FillValue>& fill);
+  static SingleBoxFrame frame(const FieldRef<const T>& field);
+  static CellGrid cell_grid(const FieldRef<const T>& field);
+
+  /// A job without a stream or workers, for a field that has the geometry of `box`.
+  static DecodeJob<T> whole_field(const Box& box, const FieldRef<T>& field);
+
+  /// A job without workers for each box that the region touches. Without an origin, the region
+  /// must be the whole field.
+  static std::vector<DecodeJob<T>> region(const Container& container, const uint32_t* stream,
+                                          const FieldRef<T>& region, const std::optional<Origin>& origin);
+};
+
+template <class T> BoxMemory<T> box_memory(const Box& box, const FieldRef<T>& field) {
+  BoxMemory<T> memory{field.data, 0, {}, {}, {}};
+  for (int i = 0; i < 3; ++i) {
+    memory.stride[i] = box.axis[i] == no_axis ? 0 : field.strides[box.axis[i]];
+    memory.end[i] = box.extent[i];
+  }
+  return memory;
+}
+
+/// Throws unless the bytes can be read as words.
+void check_alignment(const char* function, const void* stream);
+
+/// As in "3x4x5".
+std::string extents_text(const int64_t* extents, int rank);
+
+} // namespace blockwise::detail

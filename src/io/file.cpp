@@ -1,0 +1,124 @@
+#include <blockwise/detail/io/file.hpp>
+
+#include <blockwise/error.hpp>
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <random>
+#include <utility>
+
+namespace blockwise::detail {
+namespace {
+
+[[noreturn]] void fail_on(const char* action, const std::string& path, const char* cause = nullptr) {
+  const std::string reason = cause != nullptr ? cause : std::strerror(errno);
+  throw Error(std::string("cannot ") + action + " " + path + ": " + reason);
+}
+
+/// Repeats `transfer(done)`, which may move fewer bytes than asked, until all have moved.
+template <class Transfer> void transfer_all(const char* action, const std::string& path, std::uint64_t bytes, Transfer transfer) {
+  for (std::uint64_t done = 0; done < bytes;) {
+    const ssize_t moved = transfer(done);
+    if (moved > 0) {
+      done += moved;
+    } else if (moved == 0 || errno != EINTR) {
+      fail_on(action, path, moved == 0 ? "it ends too soon" : nullptr);
+    }
+  }
+}
+
+} // namespace
+
+// O_NONBLOCK keeps a pipe without a writer from hanging the open.
+InputFile::InputFile(std::string path) : m_path(std::move(path)), m_descriptor(::open(m_path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+  if (m_descriptor < 0) {
+    fail_on("read", m_path);
+  }
+  struct stat status {};
+  if (::fstat(m_descriptor, &status) != 0 || !S_ISREG(status.st_mode)) {
+    ::close(m_descriptor);
+    fail_on("read", m_path, "it is not a regular file");
+  }
+  m_size = status.st_size;
+}
+
+InputFile::~InputFile() {
+  if (m_mapping != nullptr) {
+    ::munmap(m_mapping, m_size);
+  }
+  ::close(m_descriptor);
+}
+
+void InputFile::read(std::uint64_t offset, std::uint64_t bytes, void* target) const {
+  transfer_all("read", m_path, bytes, [&](std::uint64_t done) {
+    return ::pread(m_descriptor, static_cast<char*>(target) + done, bytes - done, off_t(offset + done));
+  });
+}
+
+const std::uint8_t* InputFile::map() {
+  if (m_mapping == nullptr && m_size > 0) {
+    void* mapping = ::mmap(nullptr, m_size, PROT_READ, MAP_PRIVATE, m_descriptor, 0);
+    if (mapping == MAP_FAILED) {
+      fail_on("read", m_path);
+    }
+    m_mapping = mapping;
+  }
+  return static_cast<const std::uint8_t*>(m_mapping);
+}
+
+OutputFile::OutputFile(std::string path) : m_path(std::move(path)) {
+  std::error_code error;
+  const auto target = std::filesystem::weakly_canonical(m_path, error);
+  if (error) {
+    fail_on("write", m_path, error.message().c_str());
+  }
+  m_target = target;
+  struct stat existing {};
+  const bool replaces = ::stat(m_target.c_str(), &existing) == 0;
+  if (replaces && !S_ISREG(existing.st_mode)) {
+    fail_on("write", m_path, "it is not a regular file");
+  }
+  if (replaces && ::access(m_target.c_str(), W_OK) != 0) {
+    fail_on("write", m_path);
+  }
+  m_temporary = target.parent_path() / (".blockwise-" + std::to_string(std::random_device()()) + ".part");
+  m_descriptor = ::open(m_temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (m_descriptor < 0) {
+    fail_on("write", m_path);
+  }
+  if (replaces) {
+    ::fchmod(m_descriptor, existing.st_mode & 0777);
+  }
+}
+
+OutputFile::~OutputFile() {
+  if (m_descriptor >= 0) {
+    ::close(m_descriptor);
+  }
+  if (!m_temporary.empty()) {
+    ::unlink(m_temporary.c_str());
+  }
+}
+
+void OutputFile::write(std::uint64_t offset, std::uint64_t bytes, const void* source) const {
+  transfer_all("write", m_path, bytes, [&](std::uint64_t done) {
+    return ::pwrite(m_descriptor, static_cast<const char*>(source) + done, bytes - done, off_t(offset + done));
+  });
+}
+
+void OutputFile::commit() {
+  // Some file systems report a full disk only here.
+  if (::fsync(m_descriptor) != 0 || ::close(std::exchange(m_descriptor, -1)) != 0 ||
+      ::rename(m_temporary.c_str(), m_target.c_str()) != 0) {
+    fail_on("write", m_path);
+  }
+  m_temporary.clear();
+}
+
+} // namespace blockwise::detail

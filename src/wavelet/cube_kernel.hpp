@@ -1,0 +1,97 @@
+// The GPU kernel for 32-cubes, which are too large for team storage.
+#pragma once
+
+#include "wavelet/pass.hpp"
+#include "wavelet/register_cube.hpp"
+
+namespace blockwise::detail {
+
+template <Direction Way, class T> struct CubeKernel {
+  using Cube = RegisterCube<T, 32, false>;
+  using Team = typename Cube::Team;
+  static constexpr int team_size = Cube::team_size;
+  static constexpr int resident_teams = 1;
+
+  T* data;
+  Pass pass;
+  Tiling tiling;
+  uint32_t tiles;
+  uint32_t teams;
+
+  BLOCKWISE_DEVICE void operator()(Team& /*team*/, int index) const {
+    auto& storage = team_storage<typename Cube::Storage>();
+    for (uint32_t tile = index; tile < tiles; tile += teams) {
+      const TilePlace place = place_of(pass, tiling, tile);
+      T values[64];
+      move<true>(place, values);
+      // One team fills a multiprocessor, so only this keeps memory busy while it computes.
+      if (tile + teams < tiles) {
+        prefetch_tile(place_of(pass, tiling, tile + teams));
+      }
+      if constexpr (Way == Direction::forward) {
+        Cube::forward(values, place.extent, storage);
+      } else {
+        Team::barrier();
+        Cube::inverse(values, place.extent, storage);
+      }
+      move<false>(place, values);
+    }
+  }
+
+private:
+  BLOCKWISE_DEVICE void prefetch_tile(const TilePlace& place) const {
+    for (int row = Team::rank(); row < 32 * 32; row += team_size) {
+      if (row % 32 < place.extent[1] && row / 32 < place.extent[2]) {
+        prefetch(data + place.offset + row % 32 * pass.stride[1] + row / 32 * pass.stride[2]);
+      }
+    }
+  }
+
+  template <bool Loads> BLOCKWISE_DEVICE void move(const TilePlace& place, T (&values)[64]) const {
+    if (place.extent[0] + place.extent[1] + place.extent[2] == 3 * 32) {
+      move_within<Loads>(data + place.offset, 32, 32, 32, values);
+    } else {
+      move_within<Loads>(data + place.offset, place.extent[0], place.extent[1], place.extent[2], values);
+    }
+  }
+
+  template <bool Loads> BLOCKWISE_DEVICE static void move_one(bool inside, T* cell, T& value) {
+    if constexpr (Loads) {
+      value = inside ? *cell : T(0);
+    } else if (inside) {
+      *cell = value;
+    }
+  }
+
+  /// Samples move as strips, and coefficients as columns.
+  template <bool Loads>
+  BLOCKWISE_DEVICE void move_within(T* block, int nx, int ny, int nz, T (&values)[64]) const {
+    const int rank = Team::rank();
+    if constexpr (Loads == (Way == Direction::forward)) {
+      const int x = rank % 32;
+      BLOCKWISE_UNROLL
+      for (int plane = 0; plane < 2; ++plane) {
+        const int z = rank / 32 * 2 + plane;
+        T* cell = block + x * pass.stride[0] + z * pass.stride[2];
+        BLOCKWISE_UNROLL
+        for (int y = 0; y < 32; ++y, cell += pass.stride[1]) {
+          move_one<Loads>(x < nx && y < ny && z < nz, cell, values[plane * 32 + y]);
+        }
+      }
+    } else {
+      const int y = rank / 16;
+      const int x = rank % 16 * 2;
+      T* row = block + coefficient_position(y, ny) * pass.stride[1];
+      T* even = row + coefficient_position(x, nx) * pass.stride[0];
+      T* odd = row + coefficient_position(x + 1, nx) * pass.stride[0];
+      BLOCKWISE_UNROLL
+      for (int z = 0; z < 32; ++z) {
+        const int64_t offset = coefficient_position(z, nz) * pass.stride[2];
+        move_one<Loads>(x < nx && y < ny && z < nz, even + offset, values[2 * z]);
+        move_one<Loads>(x + 1 < nx && y < ny && z < nz, odd + offset, values[2 * z + 1]);
+      }
+    }
+  }
+};
+
+} // namespace blockwise::detail

@@ -1,0 +1,49 @@
+// Chooses and launches the GPU wavelet kernels. Compiled once for each BLOCKWISE_REAL.
+#include "wavelet/device_wavelet.hpp"
+
+#include "wavelet/cube_kernel.hpp"
+#include "wavelet/tile_kernel.hpp"
+
+namespace blockwise::detail::device {
+namespace {
+
+template <Direction Way, class T, int Capacity = shortest_block_edge>
+void launch_tiles(const DeviceSpace& exec, T* data, const Pass& pass) {
+  if constexpr (Capacity < longest_line) {
+    if (pass.longest_edge() > Capacity || pass.edge[0] * pass.edge[1] * pass.edge[2] > TileKernel<Way, T, Capacity>::cells) {
+      return launch_tiles<Way, T, 2 * Capacity>(exec, data, pass);
+    }
+  }
+  using Kernel = TileKernel<Way, T, Capacity>;
+  const Tiling tiling = choose_tiling(pass, 32, Kernel::cells);
+  launch_teams("blockwise::wavelet::tiles", exec, int(tiling.total()), Kernel{data, pass, tiling});
+}
+
+template <Direction Way, class T> void launch(const DeviceSpace& exec, T* data, const Pass& pass) {
+  if constexpr (std::is_same_v<T, float>) {
+    if (pass.is_cube(32)) {
+      const Tiling tiling = choose_tiling(pass, 32, 32 * 32 * 32);
+      const auto tiles = uint32_t(tiling.total());
+      const uint32_t teams = min(tiles, uint32_t(multiprocessor_count(exec)));
+      return launch_teams("blockwise::wavelet::cubes", exec, int(teams),
+                          CubeKernel<Way, T>{data, pass, tiling, tiles, teams});
+    }
+  }
+  for (const Pass& step : split_to_fit(pass, Way, largest_device_tile<T>)) {
+    launch_tiles<Way>(exec, data, step);
+  }
+}
+
+} // namespace
+
+template <class T> void transform(const DeviceSpace& exec, Direction way, T* data, const Pass& pass) {
+  if (way == Direction::forward) {
+    launch<Direction::forward>(exec, data, pass);
+  } else {
+    launch<Direction::inverse>(exec, data, pass);
+  }
+}
+
+template void transform(const DeviceSpace&, Direction, BLOCKWISE_REAL*, const Pass&);
+
+} // namespace blockwise::detail::device

@@ -1,0 +1,62 @@
+find_package(Catch2 3 REQUIRED)
+
+set(space_serial Kokkos::Serial)
+set(space_openmp Kokkos::OpenMP)
+set(space_cuda blockwise::detail::DeviceSpace)
+set(space_hip blockwise::detail::DeviceSpace)
+
+add_library(test_main OBJECT support/main.cpp)
+target_link_libraries(test_main PUBLIC blockwise Catch2::Catch2)
+target_include_directories(test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+
+# A test of `part` runs the cases with that tag. Further arguments set its environment.
+function(blockwise_add_test name backend part)
+  add_test(NAME ${name} COMMAND blockwise_tests_${backend} "[${part}]")
+  set_tests_properties(${name} PROPERTIES LABELS "${backend};${part}"
+                                          ENVIRONMENT "OMP_PROC_BIND=false;${ARGN}")
+endfunction()
+
+foreach(backend IN LISTS blockwise_backends)
+  set(target blockwise_tests_${backend})
+  add_executable(${target}
+    compress/bound.cpp
+    compress/damage.cpp
+    compress/plan.cpp
+    compress/same_bits.cpp
+    compress/special_values.cpp
+    wavelet/wavelet.cpp)
+  target_compile_definitions(${target} PRIVATE BLOCKWISE_TEST_SPACE=${space_${backend}})
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(${target} PRIVATE test_main hwy::hwy)
+  blockwise_warnings(${target})
+  foreach(part wavelet compress)
+    if(backend STREQUAL "openmp")
+      foreach(threads 2 5)
+        blockwise_add_test(${part}.openmp.${threads} openmp ${part} OMP_NUM_THREADS=${threads})
+      endforeach()
+    else()
+      blockwise_add_test(${part}.${backend} ${backend} ${part})
+    endif()
+  endforeach()
+  # Needs about 20 GB of memory: ctest -C Full
+  add_test(NAME large.${backend} COMMAND ${target} "[large]" CONFIGURATIONS Full)
+  set_tests_properties(large.${backend} PROPERTIES LABELS "${backend};compress" RUN_SERIAL ON)
+endforeach()
+
+if(BLOCKWISE_BUILD_COMMAND)
+  function(blockwise_has_numpy result python)
+    execute_process(COMMAND ${python} -c "import numpy" RESULT_VARIABLE failed ERROR_QUIET)
+    if(failed)
+      set(${result} FALSE PARENT_SCOPE)
+    endif()
+  endfunction()
+  find_program(BLOCKWISE_PYTHON python3 VALIDATOR blockwise_has_numpy)
+  if(BLOCKWISE_PYTHON)
+    add_test(NAME cli COMMAND ${BLOCKWISE_PYTHON} -B -m unittest discover
+                              -s ${CMAKE_CURRENT_SOURCE_DIR}/cli)
+    set_tests_properties(cli PROPERTIES LABELS cli
+                                        ENVIRONMENT BLOCKWISE=$<TARGET_FILE:blockwise_command>)
+  else()
+    message(WARNING "No python3 with NumPy was found, so the command will not be tested.")
+  endif()
+endif()
