@@ -10,9 +10,11 @@ function(blockwise_exact_arithmetic target)
   target_compile_options(${target} PRIVATE -fno-fast-math -ffp-contract=off)
 endfunction()
 
-function(blockwise_exact_device_arithmetic target)
+function(blockwise_device_options target)
   if(BLOCKWISE_ENABLE_CUDA AND NOT Kokkos_CXX_COMPILER_ID STREQUAL "Clang")
-    target_compile_options(${target} PRIVATE --fmad=false)
+    # Past a size, nvcc stops inlining Kokkos's driver into a kernel, whose arguments then go through
+    # local memory. nvcc_wrapper does not know -Xcicc, so that travels in the argument before it.
+    target_compile_options(${target} PRIVATE "--fmad=false -Xcicc -aggressive-inline")
   endif()
 endfunction()
 

@@ -17,7 +17,7 @@ blockwise_warnings(blockwise_bench)
 
 # A peer is used if it is installed where CMake looks; add its prefix to CMAKE_PREFIX_PATH.
 function(blockwise_use_peer target peer header)
-  find_path(${peer}_INCLUDE_DIR ${header} PATH_SUFFIXES sz3c cuda-compress)
+  find_path(${peer}_INCLUDE_DIR ${header} PATH_SUFFIXES SZ3c cuda-compress)
   set(library "")
   if(ARGN)
     find_library(${peer}_LIBRARY ${ARGN})

@@ -44,7 +44,7 @@ if(blockwise_device_backend)
     wavelet/device_wavelet.cpp)
 endif()
 target_link_libraries(blockwise PUBLIC blockwise_host Kokkos::kokkos)
-blockwise_exact_device_arithmetic(blockwise)
+blockwise_device_options(blockwise)
 
 foreach(target blockwise_host blockwise)
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

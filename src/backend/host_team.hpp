@@ -12,11 +12,21 @@ template <int Items> struct HostTeam {
   static constexpr int size = 1;
   template <class T> using Owned = std::array<T, Items>;
 
+  template <class T> class Common {
+  public:
+    template <class Make> void set(Make make) { m_value = make(); }
+    const T& operator*() const { return m_value; }
+    const T* operator->() const { return &m_value; }
+
+  private:
+    T m_value{};
+  };
+
   static constexpr int rank() { return 0; }
   static void barrier() {}
   template <class T, class Combine> static T reduce(T value, Combine /*combine*/) { return value; }
   template <class T> static T sum(T value) { return value; }
-  template <class T> static T broadcast(T value) { return value; }
+  
   template <class T> static T scan(T value, T& total) {
     total = value;
     return 0;

@@ -8,24 +8,34 @@ namespace blockwise::detail {
 
 template <class Tile, class Team, class T> BLOCKWISE_INLINE void decode_box(Team& team, const DecodeJob<T>& job, int worker) {
   Tile tile(job.workers.template memory_of<T>(worker));
-  BlockQueue<Team> queue(team, job.workers);
-  for (uint32_t drawn = queue.take(); drawn < job.blocks(); drawn = queue.take()) {
-    // Drawing early hides the counter's latency, but near the end it would leave workers idle.
-    const bool draws_early = drawn + 2 * job.workers.count < job.blocks();
-    if (draws_early) {
-      queue.draw();
-    }
-    BlockIndex index = block_index(drawn, job.count);
+  struct Ticket {
+    bool draws_early; ///< which hides the counter's latency, but near the end would idle workers
+    IndexEntry entry;
+    uint32_t payload_sum;
+    BlockRef<T, typename Tile::Shape> block;
+  };
+  const auto ticket_for = [&](uint32_t drawn) {
+    GridIndex index = job.numbering(drawn);
     BLOCKWISE_UNROLL
     for (int i = 0; i < 3; ++i) {
       index.along[i] += job.first[i];
     }
     const uint32_t number = (index.along[2] * job.box.count[1] + index.along[1]) * job.box.count[0] + index.along[0];
-    if (!decode_block(team, tile, job.words, job.size, job.box.seed, number,
-                      block_ref<typename Tile::Shape>(job.box, job.memory, index))) {
+    uint32_t checksum = 0;
+    const IndexEntry entry = IndexEntry::read(job.words, number, checksum);
+    const auto block = block_ref<typename Tile::Shape>(job.box, job.memory, index);
+    return Ticket{drawn + 2 * job.workers.count < job.blocks(), entry, checksum - entry.checksum(job.box.seed, number, 0), block};
+  };
+  BlockQueue<Team, Ticket> queue(job.workers, job.blocks());
+  while (queue.take(ticket_for)) {
+    const Ticket& ticket = queue.ticket();
+    if (ticket.draws_early) {
+      queue.draw();
+    }
+    if (!decode_block(team, tile, job.words, job.size, ticket.entry, ticket.payload_sum, ticket.block)) {
       Team::post(&job.workers.control->damaged, 1);
     }
-    if (!draws_early) {
+    if (!ticket.draws_early) {
       queue.draw();
     }
   }

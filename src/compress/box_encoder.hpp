@@ -18,15 +18,15 @@ public:
       : m_team(team), m_job(job), m_memory(job.workers.template memory_of<T>(worker)), m_offset(index_words(job.box)) {}
 
   BLOCKWISE_INLINE void run() {
-    const Tolerance<T> tolerance = m_job.request.tolerance();
+    typename Team::template Common<Tolerance<T>> tolerance;
+    tolerance.set([&] { return m_job.request.tolerance(); });
     Tile tile(m_memory + encoder_tiles * Shape::cells);
-    BlockQueue<Team> queue(m_team, m_job.workers);
-    for (uint32_t number = queue.take(); number < m_job.box.blocks(); number = queue.take()) {
-      if (number + m_job.workers.count < m_job.box.blocks()) {
-        tile.prefetch(block(number + m_job.workers.count)); // some worker will soon draw it
-      }
-      const auto current = block(number);
-      const IndexEntry entry = BlockEncoder<Tile>(m_team, tile, current, tolerance, m_memory + payload_slots * Shape::cells, slot(m_slot)).encode();
+    BlockQueue<Team, Ticket> queue(m_job.workers, m_job.box.blocks());
+    while (queue.take([&](uint32_t number) { return ticket_for(number); })) {
+      const Ticket& ticket = queue.ticket();
+      const uint32_t& number = ticket.number;
+      tile.prefetch(ticket.block, ticket.upcoming);
+      const IndexEntry entry = BlockEncoder<Tile>(m_team, tile, ticket.block, *tolerance, m_memory + payload_slots * Shape::cells, slot(m_slot)).encode();
       queue.draw();
       if (m_team.rank() == 0) {
         Team::post(m_job.progress + number, entry.size + 1);
@@ -49,9 +49,18 @@ private:
     BlockKind kind;
   };
 
-  [[nodiscard]] BLOCKWISE_INLINE BlockRef<const T, Shape> block(uint32_t number) const {
-    return block_ref<Shape>(m_job.box, m_job.memory, block_index(number, m_job.box.count));
+  struct Ticket {
+    uint32_t number;
+    BlockRef<const T, Shape> block;
+    const T* upcoming; ///< a whole block that some worker will soon draw, or null
+  };
+
+  [[nodiscard]] BLOCKWISE_INLINE Ticket ticket_for(uint32_t number) const {
+    const auto block = [&](uint32_t which) { return block_ref<Shape>(m_job.box, m_job.memory, m_job.box.numbering(which)); };
+    const auto upcoming = block(min(number + m_job.workers.count, m_job.box.blocks() - 1));
+    return {number, block(number), upcoming.whole ? &upcoming[{0, 0, 0}] : nullptr};
   }
+
   [[nodiscard]] BLOCKWISE_INLINE uint32_t* slot(int which) const {
     return reinterpret_cast<uint32_t*>(m_memory + which * Shape::cells);
   }

@@ -36,6 +36,7 @@ template <class T> void choose_blocks(DecodeJob<T>& job) {
     job.first[i] = uint32_t(job.memory.begin[i] / job.box.edge[i]);
     job.count[i] = uint32_t(ceil_div(job.memory.end[i], job.box.edge[i])) - job.first[i];
   }
+  job.numbering = GridNumbering(job.count);
 }
 
 } // namespace
@@ -100,7 +101,7 @@ template <class T> CellGrid JobSetup<T>::cell_grid(const FieldRef<const T>& fiel
 }
 
 template <class T> DecodeJob<T> JobSetup<T>::whole_field(const Box& box, const FieldRef<T>& field) {
-  DecodeJob<T> job{box, box_memory(box, field), nullptr, 0, {}, {}, {}};
+  DecodeJob<T> job{box, box_memory(box, field), nullptr, 0, {}, {}, {}, {}};
   choose_blocks(job);
   return job;
 }
@@ -112,7 +113,7 @@ std::vector<DecodeJob<T>> JobSetup<T>::region(const Container& container, const 
   std::vector<DecodeJob<T>> jobs;
   for (const BoxRecord& record : container.records) {
     DecodeJob<T> job{record.box, box_memory(record.box, region), stream + record.offset / word_bytes,
-                     record.bytes / word_bytes, {}, {}, {}};
+                     record.bytes / word_bytes, {}, {}, {}, {}};
     bool touched = true;
     for (int axis = 0; axis < region.rank; ++axis) {
       const int64_t shift = record.origin[axis] - (origin ? origin->indices[axis] : 0);

@@ -66,6 +66,7 @@ template <class T> struct DecodeJob {
   uint64_t size;
   uint32_t first[3]; ///< the blocks that the window touches
   uint32_t count[3];
+  GridNumbering numbering;
   Workers workers;
 
   [[nodiscard]] BLOCKWISE_INLINE uint32_t blocks() const { return count[0] * count[1] * count[2]; }

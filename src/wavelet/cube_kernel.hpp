@@ -67,15 +67,16 @@ private:
   template <bool Loads>
   BLOCKWISE_DEVICE void move_within(T* block, int nx, int ny, int nz, T (&values)[64]) const {
     const int rank = Team::rank();
+    const bool whole = nx + ny + nz == 3 * 32;
     if constexpr (Loads == (Way == Direction::forward)) {
       const int x = rank % 32;
       BLOCKWISE_UNROLL
       for (int plane = 0; plane < 2; ++plane) {
         const int z = rank / 32 * 2 + plane;
-        T* cell = block + x * pass.stride[0] + z * pass.stride[2];
+        T* line = block + x * pass.stride[0] + z * pass.stride[2];
         BLOCKWISE_UNROLL
-        for (int y = 0; y < 32; ++y, cell += pass.stride[1]) {
-          move_one<Loads>(x < nx && y < ny && z < nz, cell, values[plane * 32 + y]);
+        for (int y = 0; y < 32; ++y) {
+          move_one<Loads>(whole || (x < nx && y < ny && z < nz), displaced(line, y, int(pass.stride[1])), values[plane * 32 + y]);
         }
       }
     } else {
@@ -86,9 +87,9 @@ private:
       T* odd = row + coefficient_position(x + 1, nx) * pass.stride[0];
       BLOCKWISE_UNROLL
       for (int z = 0; z < 32; ++z) {
-        const int64_t offset = coefficient_position(z, nz) * pass.stride[2];
-        move_one<Loads>(x < nx && y < ny && z < nz, even + offset, values[2 * z]);
-        move_one<Loads>(x + 1 < nx && y < ny && z < nz, odd + offset, values[2 * z + 1]);
+        const int position = coefficient_position(z, nz);
+        move_one<Loads>(whole || (x < nx && y < ny && z < nz), displaced(even, position, int(pass.stride[2])), values[2 * z]);
+        move_one<Loads>(whole || (x + 1 < nx && y < ny && z < nz), displaced(odd, position, int(pass.stride[2])), values[2 * z + 1]);
       }
     }
   }

@@ -21,7 +21,7 @@ void launch_tiles(const DeviceSpace& exec, T* data, const Pass& pass) {
 
 template <Direction Way, class T> void launch(const DeviceSpace& exec, T* data, const Pass& pass) {
   if constexpr (std::is_same_v<T, float>) {
-    if (pass.is_cube(32)) {
+    if (pass.is_cube(32) && is_short_step(pass.stride[2])) {
       const Tiling tiling = choose_tiling(pass, 32, 32 * 32 * 32);
       const auto tiles = uint32_t(tiling.total());
       const uint32_t teams = min(tiles, uint32_t(multiprocessor_count(exec)));

@@ -120,7 +120,7 @@ Passes split_to_fit(const Pass& pass, Direction way, int cells) {
 }
 
 Tiling choose_tiling(const Pass& pass, int width, int cells) {
-  Tiling tiling{{max(pass.edge[0], shortest_block_edge), pass.edge[1], pass.edge[2]}, {}};
+  Tiling tiling{{max(pass.edge[0], shortest_block_edge), pass.edge[1], pass.edge[2]}, {}, {}};
   int* edge = tiling.edge;
   const auto grow = [&](int axis, int limit) {
     while (edge[axis] < min<int64_t>(limit, pass.extent[axis]) &&
@@ -142,6 +142,7 @@ Tiling choose_tiling(const Pass& pass, int width, int cells) {
   if (total > std::numeric_limits<int32_t>::max()) {
     fail("wavelet", "the field is too large: it needs ", total, " tiles");
   }
+  tiling.numbering = GridNumbering(tiling.count);
   return tiling;
 }
 

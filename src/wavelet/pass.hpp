@@ -2,6 +2,7 @@
 #pragma once
 
 #include <blockwise/block_shape.hpp>
+#include <blockwise/detail/backend/divisor.hpp>
 #include <blockwise/detail/field_ref.hpp>
 #include <blockwise/detail/wavelet/line.hpp>
 
@@ -38,6 +39,7 @@ private:
 struct Tiling {
   int edge[3];
   uint32_t count[3];
+  GridNumbering numbering;
 
   [[nodiscard]] int64_t total() const { return int64_t(count[0]) * count[1] * count[2]; }
 };
@@ -50,11 +52,10 @@ struct TilePlace {
 
 BLOCKWISE_INLINE TilePlace place_of(const Pass& pass, const Tiling& tiling, uint32_t tile) {
   TilePlace place{pass.offset, {}};
+  const GridIndex index = tiling.numbering(tile);
   BLOCKWISE_UNROLL
   for (int axis = 0; axis < 3; ++axis) {
-    const uint32_t index = axis < 2 ? tile % tiling.count[axis] : tile;
-    tile /= tiling.count[axis];
-    const int64_t first = int64_t(index) * tiling.edge[axis];
+    const auto first = int64_t(uint64_t(index.along[axis]) * uint32_t(tiling.edge[axis]));
     place.offset += first * pass.stride[axis];
     place.extent[axis] = int(min<int64_t>(tiling.edge[axis], pass.extent[axis] - first));
   }

@@ -89,6 +89,18 @@ private:
     }
   }
 
+  /// Half the threads read their first row in round 0 and the others in round 1; the second rows
+  /// follow likewise. The zeros tell the compiler where the registers' lives begin.
+  BLOCKWISE_DEVICE static void read_row_if(bool reads, int round, const T* row, Values& values) {
+    BLOCKWISE_UNROLL
+    for (int x = 0; round % 2 == 0 && x < edge; ++x) {
+      values[round / 2 * edge + x] = 0;
+    }
+    if (reads) {
+      read_row(row, values + round / 2 * edge);
+    }
+  }
+
   BLOCKWISE_DEVICE static void write_row(const T* values, T* row) {
     BLOCKWISE_UNROLL
     for (int x = 0; x < edge; x += Wide::size) {
@@ -121,9 +133,7 @@ private:
         rows[row][lane] = values[round * half + row];
       }
       Team::lane_barrier();
-      if (lane / half == round % 2) {
-        read_row(rows[lane % half], result + round / 2 * edge);
-      }
+      read_row_if(lane / half == round % 2, round, rows[lane % half], result);
       Team::lane_barrier();
     }
     assign(values, result);
@@ -189,9 +199,7 @@ private:
         column_pair(storage, plane) = Pair{{values[2 * z], values[2 * z + 1]}};
       }
       Team::barrier();
-      if (Team::rank() / buffered_rows == round % 2) {
-        read_row(storage.rows[Team::rank() % buffered_rows], result + round / 2 * edge);
-      }
+      read_row_if(Team::rank() / buffered_rows == round % 2, round, storage.rows[Team::rank() % buffered_rows], result);
       Team::barrier();
     }
     assign(values, result);

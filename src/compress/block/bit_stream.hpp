@@ -17,6 +17,7 @@ public:
     if (too_large()) {
       return nullptr;
     }
+    BLOCKWISE_NO_UNROLL
     for (int i = team.rank(); i < count; i += Team::size) {
       words[i] = 0;
     }

@@ -46,15 +46,13 @@ template <class Tile, class Team, class T, class Shape>
   return valid && cursor + exact_values.words() == in.size;
 }
 
-/// Collective. `box` holds `box_words` words, among them the whole index. A block that fails its
-/// checksum writes nothing.
+/// Collective. `payload_sum` is what the entry's checksum leaves for the payload. A block that
+/// fails its checksum writes nothing.
 template <class Tile, class Team, class T, class Shape>
 [[nodiscard]] BLOCKWISE_INLINE bool decode_block(Team& team, Tile& tile, const uint32_t* box, uint64_t box_words,
-                                                 uint32_t seed, uint32_t number, const BlockRef<T, Shape>& block) {
-  uint32_t stored_checksum = 0;
-  const IndexEntry entry = IndexEntry::read(box, number, stored_checksum);
+                                                 const IndexEntry& entry, uint32_t payload_sum, const BlockRef<T, Shape>& block) {
   if (entry.kind == BlockKind::constant) {
-    if (entry.checksum(seed, number, 0) != stored_checksum) {
+    if (payload_sum != 0) {
       return false;
     }
     tile.fill(block, bit_cast<T>(UnsignedOf<T>(entry.where)));
@@ -73,7 +71,7 @@ template <class Tile, class Team, class T, class Shape>
   for (uint32_t i = team.rank(); i < in.size; i += Team::size) {
     sum += checksum_term(in.words[i], i);
   }
-  if (entry.checksum(seed, number, team.sum(sum)) != stored_checksum) {
+  if (team.sum(sum) != payload_sum) {
     return false;
   }
   if (entry.kind == BlockKind::coded) {

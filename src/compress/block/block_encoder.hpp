@@ -50,6 +50,7 @@ public:
       }
       if (m_special.count > 0) {
         smooth_over_specials(m_team, m_block, m_tolerance, m_spare);
+        m_smoothed.set([&] { return m_block.template in_tile<const T>(m_spare); });
       }
     }
     m_header.centre = span.centre();
@@ -65,9 +66,7 @@ public:
 private:
   [[nodiscard]] BLOCKWISE_INLINE int raw_words() const { return m_block.cells * words_of<T>; }
 
-  [[nodiscard]] BLOCKWISE_INLINE Block source() const {
-    return m_special.count > 0 ? m_block.template in_tile<const T>(m_spare) : m_block;
-  }
+  [[nodiscard]] BLOCKWISE_INLINE const Block& source() const { return m_special.count > 0 ? *m_smoothed : m_block; }
 
   BLOCKWISE_INLINE static IndexEntry constant(T value) {
     return {bit_cast<UnsignedOf<T>>(value), 0, BlockKind::constant};
@@ -117,7 +116,7 @@ private:
     const Interval strips = share<Shape::parts>(m_team);
     for (int strip = strips.begin; strip < strips.end; ++strip) {
       const uint64_t missed = misses[strip].missed & ~m_special.all[strip] &
-                              (m_block.cells == Shape::cells ? ~uint64_t(0) : m_block.window.in_strip(strip));
+                              (m_block.whole ? ~uint64_t(0) : m_block.window.in_strip(strip));
       nudged[strip] = missed & ~misses[strip].missed_after_nudge;
       m_special.unmasked[strip] |= missed & misses[strip].missed_after_nudge;
     }
@@ -147,6 +146,7 @@ private:
   Payload m_payload;
   PayloadHeader<T> m_header{};
   SpecialCells<T, Team> m_special;
+  typename Team::template Common<Block> m_smoothed;
 };
 
 } // namespace blockwise::detail

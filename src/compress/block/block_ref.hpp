@@ -91,10 +91,12 @@ template <class T, class Shape> struct BlockRef {
   int extent[3]; ///< the lengths of the lines that are transformed
   int cells;
   CellSet<Shape> window; ///< the cells that exist in memory; in the encoder, all
+  bool whole;            ///< the window is the whole tile
 
-  BLOCKWISE_INLINE T& operator[](Cell cell) const {
-    return data[offset + cell.x * stride[0] + cell.y * stride[1] + cell.z * stride[2]];
+  [[nodiscard]] BLOCKWISE_INLINE int64_t displacement(Cell cell) const {
+    return cell.x * stride[0] + cell.y * stride[1] + cell.z * stride[2];
   }
+  BLOCKWISE_INLINE T& operator[](Cell cell) const { return data[offset + displacement(cell)]; }
 
   /// The cell's place among the block's cells, in the order z, y, x.
   [[nodiscard]] BLOCKWISE_INLINE int order_of(Cell cell) const {
@@ -108,7 +110,7 @@ template <class T, class Shape> struct BlockRef {
 
   /// The same block in a dense tile.
   template <class U> [[nodiscard]] BLOCKWISE_INLINE BlockRef<U, Shape> in_tile(U* tile) const {
-    return {tile, 0, {1, Shape::x, Shape::x * Shape::y}, {extent[0], extent[1], extent[2]}, cells, window};
+    return {tile, 0, {1, Shape::x, Shape::x * Shape::y}, {extent[0], extent[1], extent[2]}, cells, window, whole};
   }
 
   /// Calls `visit(cell)` once for each cell of the window. Neighbouring threads get neighbouring x.
@@ -133,21 +135,12 @@ template <class T, class Shape> struct BlockRef {
   }
 };
 
-struct BlockIndex {
-  uint32_t along[3];
-};
-
-BLOCKWISE_INLINE BlockIndex block_index(uint32_t number, const uint32_t (&count)[3]) {
-  const uint32_t row = number / count[0];
-  return {{number % count[0], row % count[1], row / count[1]}};
-}
-
 template <class Shape, class T>
-BLOCKWISE_INLINE BlockRef<T, Shape> block_ref(const Box& box, const BoxMemory<T>& memory, const BlockIndex& index) {
-  BlockRef<T, Shape> block{memory.data, memory.offset, {}, {}, 1, {{}, {0, Shape::x * Shape::z}}};
+BLOCKWISE_INLINE BlockRef<T, Shape> block_ref(const Box& box, const BoxMemory<T>& memory, const GridIndex& index) {
+  BlockRef<T, Shape> block{memory.data, memory.offset, {}, {}, 1, {{}, {0, Shape::x * Shape::z}}, false};
   BLOCKWISE_UNROLL
   for (int i = 0; i < 3; ++i) {
-    const int64_t first = int64_t(index.along[i]) * box.edge[i];
+    const auto first = int64_t(uint64_t(index.along[i]) * uint32_t(box.edge[i]));
     block.offset += first * memory.stride[i];
     block.stride[i] = memory.stride[i];
     block.extent[i] = int(min<int64_t>(box.edge[i], box.extent[i] - first));
@@ -161,6 +154,7 @@ BLOCKWISE_INLINE BlockRef<T, Shape> block_ref(const Box& box, const BoxMemory<T>
     block.extent[2] = ceil_div(block.cells, Shape::x);
     block.window = {{{0, block.extent[0]}, {0, 1}, {0, block.extent[2]}}, block.window.along[0]};
   }
+  block.whole = block.window.is_whole_tile();
   return block;
 }
 

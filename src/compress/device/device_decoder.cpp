@@ -5,6 +5,8 @@
 
 namespace blockwise::detail::device {
 
+namespace {
+
 template <class T, class Shape> struct DecodeKernel {
   static constexpr int team_size = Shape::parts;
   static constexpr int resident_teams = 1;
@@ -14,6 +16,8 @@ template <class T, class Shape> struct DecodeKernel {
     decode_box<DeviceTile<T, Shape>>(team, job, worker);
   }
 };
+
+} // namespace
 
 template <class T> void decode(const DeviceSpace& exec, const DecodeJob<T>& job) {
   with_shape<T>(job.box, [&](auto shape) {

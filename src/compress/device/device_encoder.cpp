@@ -5,6 +5,8 @@
 
 namespace blockwise::detail::device {
 
+namespace {
+
 template <class T, class Shape> struct EncodeKernel {
   static constexpr int team_size = Shape::parts;
   static constexpr int resident_teams = 1;
@@ -22,6 +24,8 @@ template <class T> struct FinishKernel {
 
   BLOCKWISE_DEVICE void operator()(DeviceTeam<team_size>& team, int /*index*/) const { finish_stream(team, job); }
 };
+
+} // namespace
 
 template <class T> void encode(const DeviceSpace& exec, const EncodeJob<T>& job) {
   with_shape<T>(job.box, [&](auto shape) {

@@ -18,26 +18,21 @@ public:
   BLOCKWISE_DEVICE explicit DeviceTile(T* memory) : m_memory(memory) {}
 
   /// One team fills a multiprocessor, so only this keeps memory busy while it computes.
-  BLOCKWISE_DEVICE static void prefetch(const BlockRef<const T, Shape>& block) {
+  BLOCKWISE_DEVICE static void prefetch(const BlockRef<const T, Shape>& block, const T* upcoming) {
     constexpr int line = 128 / int(sizeof(T));
     BLOCKWISE_UNROLL
     for (int first = 0; first < Shape::cells; first += Team::size * line) {
       const int i = first + Team::rank() * line;
       const Cell cell{i % Shape::x, i / Shape::x % Shape::y, i / (Shape::x * Shape::y)};
-      if (block.window.contains(cell)) {
-        detail::prefetch(&block[cell]);
+      if (upcoming != nullptr) {
+        detail::prefetch(upcoming + block.displacement(cell));
       }
     }
   }
 
   BLOCKWISE_DEVICE Span<T> load(Team& team, const BlockRef<const T, Shape>& block) {
-    if (block.cells == Shape::cells) {
-      walk<0, 64>(block, [&](int row, const T* cell) { m_values[row] = *cell; });
-    } else {
-      const T filler = block[block.last_cell()];
-      const uint64_t rows = block.window.in_strip(Team::rank());
-      walk<0, 64>(block, [&](int row, const T* cell) { m_values[row] = (rows >> row & 1) != 0 ? *cell : filler; });
-    }
+    const T filler = block.whole ? T(0) : block[block.last_cell()];
+    walk<0, 64>(block, [&](int row, const T* cell) { m_values[row] = *cell; }, [&](int row) { m_values[row] = filler; });
     scalar::SpanLanes<T> lanes{m_values[0], m_values[0], 0};
     BLOCKWISE_UNROLL
     for (const T value : m_values) {
@@ -126,9 +121,8 @@ public:
   /// Reads the block again: there are no registers to keep it in, and it is still in cache.
   BLOCKWISE_DEVICE void check(const BlockRef<const T, Shape>& source, const PayloadHeader<T>& header, T bound,
                               typename Team::template Owned<Misses>& misses) const {
-    const uint64_t rows = source.cells == Shape::cells ? ~uint64_t(0) : source.window.in_strip(Team::rank());
-    const auto low = check_rows<0>(source, uint32_t(rows), header, bound);
-    const auto high = check_rows<32>(source, uint32_t(rows >> 32), header, bound);
+    const auto low = check_rows<0>(source, header, bound);
+    const auto high = check_rows<32>(source, header, bound);
     misses[0] = {~(uint64_t(high.within) << 32 | low.within), uint64_t(high.too_high) << 32 | low.too_high,
                  ~(uint64_t(high.within_after_nudge) << 32 | low.within_after_nudge)};
   }
@@ -194,30 +188,46 @@ private:
 
   BLOCKWISE_DEVICE static Storage& storage() { return team_storage<Storage>(); }
 
-  /// Calls `visit(row, cell)` for some rows of the thread's strip, whether the cells exist or not.
-  template <int First, int Count, class U, class Visit>
-  BLOCKWISE_DEVICE static void walk(const BlockRef<U, Shape>& block, Visit visit) {
+  static constexpr int strip_axis = Shape::y > 1 ? 1 : 2;
+
+  /// Calls `visit(row, cell)` for some rows of the thread's strip. Where the block lacks the cell,
+  /// or it lies outside the window, it calls `skip(row)` instead.
+  template <int First, int Count, class U, class Visit, class Skip>
+  BLOCKWISE_DEVICE static void walk(const BlockRef<U, Shape>& block, Visit visit, Skip skip) {
     constexpr int run = Shape::y > 1 ? Shape::y : Count;
-    const int64_t step = block.stride[Shape::y > 1 ? 1 : 2];
+    const int64_t step = block.stride[strip_axis];
+    const int strip = Team::rank();
+    if (block.whole && is_short_step(step)) {
+      BLOCKWISE_UNROLL
+      for (int first = First; first < First + Count; first += run) {
+        U* line = &block[cell_at<Shape>(strip, first)];
+        BLOCKWISE_UNROLL
+        for (int i = 0; i < run; ++i) {
+          visit(first + i, displaced(line, i, int(step)));
+        }
+      }
+      return;
+    }
+    const uint64_t rows = block.window.in_strip(strip);
     BLOCKWISE_UNROLL
     for (int first = First; first < First + Count; first += run) {
-      U* cell = &block[cell_at<Shape>(Team::rank(), first)];
+      U* cell = &block[cell_at<Shape>(strip, first)];
       BLOCKWISE_UNROLL
-      for (int row = first; row < first + run; ++row, cell += step) {
-        visit(row, cell);
+      for (int row = first; row < first + run; ++row, cell = advanced(cell, step)) {
+        if ((rows >> row & 1) != 0) {
+          visit(row, cell);
+        } else {
+          skip(row);
+        }
       }
     }
   }
 
   template <int First>
-  BLOCKWISE_DEVICE scalar::Verdicts<uint32_t> check_rows(const BlockRef<const T, Shape>& source, uint32_t rows,
+  BLOCKWISE_DEVICE scalar::Verdicts<uint32_t> check_rows(const BlockRef<const T, Shape>& source,
                                                          const PayloadHeader<T>& header, T bound) const {
     T original[32];
-    if (source.cells == Shape::cells) {
-      walk<First, 32>(source, [&](int row, const T* cell) { original[row - First] = *cell; });
-    } else {
-      walk<First, 32>(source, [&](int row, const T* cell) { original[row - First] = (rows >> (row - First) & 1) != 0 ? *cell : T(0); });
-    }
+    walk<First, 32>(source, [&](int row, const T* cell) { original[row - First] = *cell; }, [&](int row) { original[row - First] = 0; });
     scalar::Verdicts<uint32_t> verdicts{};
     BLOCKWISE_UNROLL
     for (int row = 31; row >= 0; --row) {
@@ -227,16 +237,7 @@ private:
   }
 
   template <class ValueOf> BLOCKWISE_DEVICE static void store_rows(const BlockRef<T, Shape>& block, ValueOf value_of) {
-    if (block.window.is_whole_tile()) {
-      walk<0, 64>(block, [&](int row, T* cell) { *cell = value_of(row); });
-    } else {
-      const uint64_t rows = block.window.in_strip(Team::rank());
-      walk<0, 64>(block, [&](int row, T* cell) {
-        if ((rows >> row & 1) != 0) {
-          *cell = value_of(row);
-        }
-      });
-    }
+    walk<0, 64>(block, [&](int row, T* cell) { *cell = value_of(row); }, [](int /*row*/) {});
   }
 
   T m_values[64];

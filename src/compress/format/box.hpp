@@ -4,6 +4,7 @@
 #include "compress/format/checksum.hpp"
 #include "compress/format/words.hpp"
 
+#include <blockwise/detail/backend/divisor.hpp>
 #include <blockwise/detail/field_ref.hpp>
 
 namespace blockwise::detail {
@@ -35,6 +36,7 @@ struct Box {
   // The rest follows from the above and the value type.
   int edge[3];
   uint32_t count[3];
+  GridNumbering numbering;
   uint32_t seed; ///< part of every block's checksum, so that no block decodes in another geometry
 
   [[nodiscard]] BLOCKWISE_INLINE uint32_t blocks() const { return count[0] * count[1] * count[2]; }

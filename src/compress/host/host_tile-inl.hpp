@@ -29,14 +29,14 @@ public:
   explicit HostTile(T* memory)
       : m_values(memory), m_original(memory + padded_cells), m_folded(reinterpret_cast<SignedOf<T>*>(memory + 2 * padded_cells)) {}
 
-  static void prefetch(const BlockRef<const T, Shape>& /*block*/) {}
+  static void prefetch(const BlockRef<const T, Shape>& /*block*/, const T* /*upcoming*/) {}
 
   /// Keeps a copy of the block, which `forward` and `check` then read.
   Span<T> load(Team& /*team*/, const BlockRef<const T, Shape>& block) {
     const T filler = block[block.last_cell()];
     const V start = splat<V>(filler);
     SpanLanes<V> spans[2] = {{start, start, hn::Zero(tag)}, {start, start, hn::Zero(tag)}};
-    const bool dense = block.window.is_whole_tile() && block.stride[0] == 1;
+    const bool dense = block.whole && block.stride[0] == 1;
     for (int z = 0; z < block.extent[2]; ++z) {
       for (int y = 0; y < block.extent[1]; ++y) {
         T* copy = m_original + at(y, z);
@@ -259,7 +259,7 @@ private:
 
   /// With a `RowStep` of 0, every row gets the first row of `values`.
   template <int RowStep> static void store_rows(const BlockRef<T, Shape>& block, const T* values) {
-    const bool dense = block.window.is_whole_tile() && block.stride[0] == 1;
+    const bool dense = block.whole && block.stride[0] == 1;
     for (int z = block.window.along[2].begin; z < block.window.along[2].end; ++z) {
       for (int y = block.window.along[1].begin; y < block.window.along[1].end; ++y) {
         const T* row = values + RowStep * at(y, z);

@@ -27,6 +27,32 @@ template <class Storage> BLOCKWISE_DEVICE Storage& team_storage() {
   return storage;
 }
 
+/// Whether `displaced` can take this step.
+BLOCKWISE_INLINE bool is_short_step(int64_t step) { return step < int64_t(1) << 31; }
+
+/// `base + count * step` in one instruction. Left to itself, the compiler keeps the offsets of a
+/// whole line in registers from one block to the next, and spills the line instead.
+template <class T> BLOCKWISE_DEVICE T* displaced(T* base, int count, int step) {
+#if defined(__CUDA_ARCH__)
+  T* result;
+  asm volatile("mad.wide.s32 %0, %1, %2, %3;" : "=l"(result) : "r"(step), "r"(count * int(sizeof(T))), "l"(base));
+  __builtin_assume(__isGlobal(result));
+  return result;
+#else
+  return base + int64_t(count) * step;
+#endif
+}
+
+/// `base + step` for any step, and as opaque to the compiler as `displaced`.
+template <class T> BLOCKWISE_DEVICE T* advanced(T* base, int64_t step) {
+  base += step;
+#if defined(__CUDA_ARCH__)
+  asm volatile("" : "+l"(base));
+  __builtin_assume(__isGlobal(base));
+#endif
+  return base;
+}
+
 /// Asks for the cache line at `address` to be brought into the last-level cache.
 BLOCKWISE_DEVICE void prefetch([[maybe_unused]] const void* address) {
 #if defined(__CUDA_ARCH__)
@@ -86,8 +112,26 @@ public:
     return shuffle(T(through - own), rank() / LaneWidth) + inclusive - value;
   }
 
-  /// The value of rank 0.
-  template <class T> BLOCKWISE_DEVICE T broadcast(T value) { return *publish(value, rank() == 0); }
+  /// A value that all threads read. It lies in team storage, where it takes none of their
+  /// registers; so only one of each type can exist at a time.
+  template <class T> class Common {
+  public:
+    /// Collective. Only rank 0 calls `make`.
+    template <class Make> BLOCKWISE_DEVICE void set(Make make) {
+      barrier();
+      if (rank() == 0) {
+        team_storage<Slot>().value = make();
+      }
+      barrier();
+    }
+    BLOCKWISE_DEVICE const T& operator*() const { return team_storage<Slot>().value; }
+    BLOCKWISE_DEVICE const T* operator->() const { return &**this; }
+
+  private:
+    struct Slot {
+      T value;
+    };
+  };
 
   BLOCKWISE_DEVICE static void merge(uint32_t* word, uint32_t bits) { atomicOr(word, bits); }
 

@@ -36,8 +36,8 @@ BLOCKWISE_INLINE int coefficient_position(int sample, int length) {
   if (sample == 0) {
     return 0;
   }
-  const int period = 2 * (sample & -sample);
-  return int(unsigned(length + period - 1) / unsigned(period) + unsigned(sample) / unsigned(period));
+  const int halvings = bit_width(sample & -sample);
+  return ((length - 1) >> halvings) + 1 + (sample >> halvings);
 }
 
 /// Where a transform reads the value for `sample`, and where it writes its result.
