@@ -33,6 +33,11 @@ template <int Items> struct HostTeam {
   }
 
   static void merge(uint32_t* word, uint32_t bits) { *word |= bits; }
+  static void merge_if(bool wanted, uint32_t* word, uint32_t bits) {
+    if (wanted) {
+      *word |= bits;
+    }
+  }
 
   // NOLINTBEGIN(readability-non-const-parameter): the built-ins write through these pointers
   static uint32_t increment(uint32_t* counter) {

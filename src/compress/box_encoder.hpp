@@ -25,7 +25,6 @@ public:
     while (queue.take([&](uint32_t number) { return ticket_for(number); })) {
       const Ticket& ticket = queue.ticket();
       const uint32_t& number = ticket.number;
-      tile.prefetch(ticket.block, ticket.upcoming);
       const IndexEntry entry = BlockEncoder<Tile>(m_team, tile, ticket.block, *tolerance, m_memory + payload_slots * Shape::cells, slot(m_slot)).encode();
       queue.draw();
       if (m_team.rank() == 0) {
@@ -52,13 +51,10 @@ private:
   struct Ticket {
     uint32_t number;
     BlockRef<const T, Shape> block;
-    const T* upcoming; ///< a whole block that some worker will soon draw, or null
   };
 
   [[nodiscard]] BLOCKWISE_INLINE Ticket ticket_for(uint32_t number) const {
-    const auto block = [&](uint32_t which) { return block_ref<Shape>(m_job.box, m_job.memory, m_job.box.numbering(which)); };
-    const auto upcoming = block(min(number + m_job.workers.count, m_job.box.blocks() - 1));
-    return {number, block(number), upcoming.whole ? &upcoming[{0, 0, 0}] : nullptr};
+    return {number, block_ref<Shape>(m_job.box, m_job.memory, m_job.box.numbering(number))};
   }
 
   [[nodiscard]] BLOCKWISE_INLINE uint32_t* slot(int which) const {
@@ -86,23 +82,9 @@ private:
     if (!fits(m_offset + m_held.size)) {
       return;
     }
-    const uint32_t* payload = slot(held_slot);
     uint32_t* target = box_start() + m_offset;
-    uint32_t sum = 0;
-    constexpr int batch = Team::size > 1 ? 8 : 1; // loads that a GPU thread has in flight
-    for (uint32_t first = m_team.rank(); first < m_held.size; first += batch * Team::size) {
-      uint32_t words[batch];
-      BLOCKWISE_UNROLL
-      for (uint32_t n = 0, i = first; n < batch; ++n, i += Team::size) {
-        words[n] = i < m_held.size ? payload[i] : 0;
-      }
-      BLOCKWISE_UNROLL
-      for (uint32_t n = 0, i = first; n < batch && i < m_held.size; ++n, i += Team::size) {
-        target[i] = words[n];
-        sum += checksum_term(words[n], i);
-      }
-    }
-    write_entry({m_offset, m_held.size, m_held.kind}, m_held.number, m_team.sum(sum));
+    const uint32_t sum = team_checksum(m_team, slot(held_slot), m_held.size, [&](uint32_t i, uint32_t word) { target[i] = word; });
+    write_entry({m_offset, m_held.size, m_held.kind}, m_held.number, sum);
   }
 
   Team& m_team;

@@ -15,38 +15,16 @@ template <Direction Way, class T> struct CubeKernel {
   T* data;
   Pass pass;
   Tiling tiling;
-  uint32_t tiles;
-  uint32_t teams;
 
   BLOCKWISE_DEVICE void operator()(Team& /*team*/, int index) const {
-    auto& storage = team_storage<typename Cube::Storage>();
-    for (uint32_t tile = index; tile < tiles; tile += teams) {
-      const TilePlace place = place_of(pass, tiling, tile);
-      T values[64];
-      move<true>(place, values);
-      // One team fills a multiprocessor, so only this keeps memory busy while it computes.
-      if (tile + teams < tiles) {
-        prefetch_tile(place_of(pass, tiling, tile + teams));
-      }
-      if constexpr (Way == Direction::forward) {
-        Cube::forward(values, place.extent, storage);
-      } else {
-        Team::barrier();
-        Cube::inverse(values, place.extent, storage);
-      }
-      move<false>(place, values);
-    }
+    const TilePlace place = place_of(pass, tiling, uint32_t(index));
+    T values[64];
+    move<true>(place, values);
+    Cube::template transform<Way>(values, place.extent, team_storage<typename Cube::Storage>());
+    move<false>(place, values);
   }
 
 private:
-  BLOCKWISE_DEVICE void prefetch_tile(const TilePlace& place) const {
-    for (int row = Team::rank(); row < 32 * 32; row += team_size) {
-      if (row % 32 < place.extent[1] && row / 32 < place.extent[2]) {
-        prefetch(data + place.offset + row % 32 * pass.stride[1] + row / 32 * pass.stride[2]);
-      }
-    }
-  }
-
   template <bool Loads> BLOCKWISE_DEVICE void move(const TilePlace& place, T (&values)[64]) const {
     if (place.extent[0] + place.extent[1] + place.extent[2] == 3 * 32) {
       move_within<Loads>(data + place.offset, 32, 32, 32, values);
@@ -88,8 +66,8 @@ private:
       BLOCKWISE_UNROLL
       for (int z = 0; z < 32; ++z) {
         const int position = coefficient_position(z, nz);
-        move_one<Loads>(whole || (x < nx && y < ny && z < nz), displaced(even, position, int(pass.stride[2])), values[2 * z]);
-        move_one<Loads>(whole || (x + 1 < nx && y < ny && z < nz), displaced(odd, position, int(pass.stride[2])), values[2 * z + 1]);
+        move_one<Loads>(whole || (x < nx && y < ny && z < nz), displaced(even, position, int(pass.stride[2])), values[z]);
+        move_one<Loads>(whole || (x + 1 < nx && y < ny && z < nz), displaced(odd, position, int(pass.stride[2])), values[32 + z]);
       }
     }
   }

@@ -23,10 +23,7 @@ template <Direction Way, class T> void launch(const DeviceSpace& exec, T* data, 
   if constexpr (std::is_same_v<T, float>) {
     if (pass.is_cube(32) && is_short_step(pass.stride[2])) {
       const Tiling tiling = choose_tiling(pass, 32, 32 * 32 * 32);
-      const auto tiles = uint32_t(tiling.total());
-      const uint32_t teams = min(tiles, uint32_t(multiprocessor_count(exec)));
-      return launch_teams("blockwise::wavelet::cubes", exec, int(teams),
-                          CubeKernel<Way, T>{data, pass, tiling, tiles, teams});
+      return launch_teams("blockwise::wavelet::cubes", exec, int(tiling.total()), CubeKernel<Way, T>{data, pass, tiling});
     }
   }
   for (const Pass& step : split_to_fit(pass, Way, largest_device_tile<T>)) {

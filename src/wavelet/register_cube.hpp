@@ -9,7 +9,7 @@ namespace blockwise::detail {
 /// Each thread holds 64 values, and lifts whole lines of them. With rows numbered z * Height + y:
 ///
 /// - before the forward transform, thread t holds a strip: x = t % 32 of rows 64 * (t / 32) on;
-/// - after it, a column: `values[2 * z + i]` is x = 2 * (t % 16) + i, y = t / 16.
+/// - after it, a column: `values[32 * i + z]` is x = 2 * (t % 16) + i, y = t / 16.
 ///
 /// `Ordered` puts coefficients at their positions in a full line, with zeros where a short line
 /// has none. Otherwise each stays at the sample where lifting leaves it.
@@ -20,97 +20,89 @@ public:
   using Team = DeviceTeam<team_size>;
   using Values = T[64];
 
-  /// A quarter of the block. The padding spreads the rows over all banks.
-  struct Storage {
-    alignas(16) T rows[team_size / 2][edge + Packet<T>::size];
+  using Wide = Packet<T>;
+  static constexpr int half = edge / 2;
+  static constexpr int packets = half / Wide::size; ///< in half a row
+
+  union Storage {
+    Wide lines[team_size / 2][2 * packets + 1]; ///< the padding spreads them over all banks
+    Wide half_rows[team_size][packets];
   };
 
-  /// The storage must be free on entry, and is free on return.
-  BLOCKWISE_DEVICE static void forward(Values& values, const int (&extent)[3], Storage& storage) {
-    lift_lines<Direction::forward, Height, 1>(values, extent[1]);
-    strips_to_rows(values, storage);
-    lift_lines<Direction::forward, edge, 1>(values, extent[0]);
-    rows_to_columns(values, storage);
-    lift_lines<Direction::forward, edge, 2>(values, extent[2]);
-  }
-
   /// The storage must be free on entry, and is free after the next barrier.
-  BLOCKWISE_DEVICE static void inverse(Values& values, const int (&extent)[3], Storage& storage) {
-    lift_lines<Direction::inverse, edge, 2>(values, extent[2]);
-    columns_to_rows(values, storage);
-    lift_lines<Direction::inverse, edge, 1>(values, extent[0]);
-    rows_to_strips(values, storage);
-    lift_lines<Direction::inverse, Height, 1>(values, extent[1]);
+  ///
+  /// The axes share one copy of the lifting. Unrolled, the encoder would outgrow the instruction
+  /// cache, and run at half the speed.
+  template <Direction Way> BLOCKWISE_DEVICE static void transform(Values& values, const int (&extent)[3], Storage& storage) {
+    constexpr bool forward = Way == Direction::forward;
+    BLOCKWISE_NO_UNROLL
+    for (int turn = 0;; ++turn) {
+      const bool along_y = turn == (forward ? 0 : 2);
+      const int n = along_y ? extent[1] : turn == 1 ? extent[0] : extent[2];
+      if (Height != edge && along_y) {
+        lift_lines<Way, Height>(values, n);
+      } else {
+        lift_lines<Way, edge>(values, n);
+      }
+      if (turn == 2) {
+        break;
+      }
+      if (turn == (forward ? 1 : 0)) {
+        exchange_rows_and_columns<forward>(values, storage);
+      } else {
+        if constexpr (!forward) {
+          Team::barrier();
+        }
+        transpose_squares(values, storage);
+      }
+    }
   }
 
 private:
-  using Wide = Packet<T>;
-  using Pair = Packet<T, 2>;
-  static constexpr int half = edge / 2;
-  static constexpr int buffered_rows = team_size / 2;
-
-  /// Lines of `Length` lie one after another (`Step` 1) or interleaved in pairs (`Step` 2).
-  template <Direction Way, int Length, int Step>
-  BLOCKWISE_DEVICE static void lift_lines(Values& values, int n) {
+  template <Direction Way, int Length> BLOCKWISE_DEVICE static void lift_lines(Values& values, int n) {
     if (n == Length) {
-      lift_lines_of<Way, Length, Step>(values, Length);
-    } else {
-      lift_lines_of<Way, Length, Step>(values, n);
+      BLOCKWISE_UNROLL
+      for (int first = 0; first < 64; first += Length) {
+        lift_one<Way, Length>(values + first, values + first, Length);
+      }
+      return;
     }
-  }
-
-  template <Direction Way, int Length, int Step>
-  BLOCKWISE_DEVICE static void lift_lines_of(Values& values, int n) {
-    BLOCKWISE_UNROLL
-    for (int which = 0; which < 64 / Length; ++which) {
-      const int first = Step == 1 ? which * Length : which;
+    // Short lines are rare and their code is long, so they take turns in the same registers.
+    BLOCKWISE_NO_UNROLL
+    for (int first = 0; first < 64; first += Length) {
       T line[Length];
+      lift_one<Way, Length>(values, line, opaque(n));
       BLOCKWISE_UNROLL
-      for (int i = 0; i < Length; ++i) {
-        line[i] = values[first + Step * (Ordered ? source_position<Way>(i, Length) : i)];
-      }
-      scalar::lift_line<Way>(line, n);
-      BLOCKWISE_UNROLL
-      for (int i = 0; i < Length; ++i) {
-        const bool unused = Ordered && Way == Direction::forward && i >= n;
-        values[first + Step * (Ordered ? target_position<Way>(i, Length) : i)] = unused ? T(0) : line[i];
+      for (int i = 0; i < 64; ++i) {
+        values[i] = i < 64 - Length ? values[i + Length] : line[i - (64 - Length)];
       }
     }
   }
 
-  BLOCKWISE_DEVICE static void read_row(const T* row, T* values) {
+  template <Direction Way, int Length> BLOCKWISE_DEVICE static void lift_one(const T* source, T* target, int n) {
+    T line[Length];
     BLOCKWISE_UNROLL
-    for (int x = 0; x < edge; x += Wide::size) {
-      const Wide packet = *reinterpret_cast<const Wide*>(row + x);
-      BLOCKWISE_UNROLL
-      for (int i = 0; i < Wide::size; ++i) {
-        values[x + i] = packet.values[i];
-      }
+    for (int i = 0; i < Length; ++i) {
+      line[i] = source[Ordered ? source_position<Way>(i, Length) : i];
+    }
+    scalar::lift_line<Way>(line, n);
+    BLOCKWISE_UNROLL
+    for (int i = 0; i < Length; ++i) {
+      const bool unused = Ordered && Way == Direction::forward && i >= n;
+      target[Ordered ? target_position<Way>(i, Length) : i] = unused ? T(0) : line[i];
     }
   }
 
-  /// Half the threads read their first row in round 0 and the others in round 1; the second rows
-  /// follow likewise. The zeros tell the compiler where the registers' lives begin.
-  BLOCKWISE_DEVICE static void read_row_if(bool reads, int round, const T* row, Values& values) {
-    BLOCKWISE_UNROLL
-    for (int x = 0; round % 2 == 0 && x < edge; ++x) {
-      values[round / 2 * edge + x] = 0;
-    }
-    if (reads) {
-      read_row(row, values + round / 2 * edge);
-    }
-  }
+  // Values change threads a quarter of the block at a time. Rows pass with their even values first
+  // and their odd ones after. No read is conditional, which would cost a copy of each register.
 
-  BLOCKWISE_DEVICE static void write_row(const T* values, T* row) {
+  BLOCKWISE_DEVICE static Wide pack(const T* line, int parity, int packet) {
+    Wide packed;
     BLOCKWISE_UNROLL
-    for (int x = 0; x < edge; x += Wide::size) {
-      Wide packet;
-      BLOCKWISE_UNROLL
-      for (int i = 0; i < Wide::size; ++i) {
-        packet.values[i] = values[x + i];
-      }
-      *reinterpret_cast<Wide*>(row + x) = packet;
+    for (int i = 0; i < Wide::size; ++i) {
+      packed.values[i] = line[2 * (packet * Wide::size + i) + parity];
     }
+    return packed;
   }
 
   BLOCKWISE_DEVICE static void assign(Values& values, const Values& other) {
@@ -120,87 +112,71 @@ private:
     }
   }
 
-  // Between strips and rows, 32 threads transpose their own two squares, 16 rows at a time. Then
-  // thread t holds rows 64 * (t / 32) + t % 32 and that plus 32.
-  BLOCKWISE_DEVICE static void strips_to_rows(Values& values, Storage& storage) {
+  /// Turns strips into rows, and rows into strips: 32 threads transpose their two squares. As rows,
+  /// thread t holds number 64 * (t / 32) + t % 32, and that plus 32.
+  BLOCKWISE_DEVICE static void transpose_squares(Values& values, Storage& storage) {
     const int lane = Team::rank() % edge;
-    auto* rows = storage.rows + Team::rank() / edge * half;
-    Values result;
-    BLOCKWISE_UNROLL
-    for (int round = 0; round < 4; ++round) {
-      BLOCKWISE_UNROLL
-      for (int row = 0; row < half; ++row) {
-        rows[row][lane] = values[round * half + row];
-      }
-      Team::lane_barrier();
-      read_row_if(lane / half == round % 2, round, rows[lane % half], result);
-      Team::lane_barrier();
-    }
-    assign(values, result);
-  }
-
-  BLOCKWISE_DEVICE static void rows_to_strips(Values& values, Storage& storage) {
-    const int lane = Team::rank() % edge;
-    auto* rows = storage.rows + Team::rank() / edge * half;
+    auto* lines = storage.lines + Team::rank() / edge * half;
     Values result;
     BLOCKWISE_UNROLL
     for (int round = 0; round < 4; ++round) {
       if (lane / half == round % 2) {
-        write_row(values + round / 2 * edge, rows[lane % half]);
+        BLOCKWISE_UNROLL
+        for (int packet = 0; packet < 2 * packets; ++packet) {
+          lines[lane % half][packet] = pack(values + round / 2 * edge, packet / packets, packet % packets);
+        }
       }
       Team::lane_barrier();
       BLOCKWISE_UNROLL
-      for (int row = 0; row < half; ++row) {
-        result[round * half + row] = rows[row][lane];
+      for (int line = 0; line < half; ++line) {
+        result[round * half + line] = reinterpret_cast<const T*>(lines[line])[lane % 2 * half + lane / 2];
       }
       Team::lane_barrier();
     }
     assign(values, result);
   }
 
-  /// Between rows and columns, each round passes one row of half the threads: eight planes.
-  BLOCKWISE_DEVICE static constexpr int plane_in(int round, int buffered_plane) {
-    const int thread = round % 2 * buffered_rows + buffered_plane * Height;
-    return (thread / edge * 64 + round / 2 * edge + thread % edge) / Height;
-  }
+  /// Shuffles the packets of a half row, so that neither rows nor columns meet a bank twice.
+  BLOCKWISE_DEVICE static int shuffled(int packet, int row) { return packet ^ (row / (8 / packets) % packets); }
 
-  BLOCKWISE_DEVICE static Pair& column_pair(Storage& storage, int buffered_plane) {
-    T* row = storage.rows[buffered_plane * Height + Team::rank() / half];
-    return reinterpret_cast<Pair*>(row)[Team::rank() % half];
-  }
-
-  BLOCKWISE_DEVICE static void rows_to_columns(Values& values, Storage& storage) {
-    Values result;
-    Team::barrier();
-    BLOCKWISE_UNROLL
-    for (int round = 0; round < 4; ++round) {
-      if (Team::rank() / buffered_rows == round % 2) {
-        write_row(values + round / 2 * edge, storage.rows[Team::rank() % buffered_rows]);
-      }
-      Team::barrier();
-      BLOCKWISE_UNROLL
-      for (int plane = 0; plane < 8; ++plane) {
-        const Pair pair = column_pair(storage, plane);
-        result[2 * plane_in(round, plane)] = pair.values[0];
-        result[2 * plane_in(round, plane) + 1] = pair.values[1];
-      }
-      Team::barrier();
-    }
-    assign(values, result);
-  }
-
-  BLOCKWISE_DEVICE static void columns_to_rows(Values& values, Storage& storage) {
+  /// Each round passes the even or odd half of every thread's first or second row: 16 planes.
+  template <bool ToColumns> BLOCKWISE_DEVICE static void exchange_rows_and_columns(Values& values, Storage& storage) {
+    const int rank = Team::rank();
+    const int y = rank / half;
+    T* column = storage.half_rows[y][shuffled(rank % half / Wide::size, y)].values + rank % Wide::size;
     Values result;
     BLOCKWISE_UNROLL
     for (int round = 0; round < 4; ++round) {
+      const int which_row = round / 2;
+      const int parity = round % 2;
+      const auto in_column = [&](int plane) {
+        const int thread = plane * Height;
+        return parity * edge + (thread / edge * 64 + which_row * edge + thread % edge) / Height;
+      };
+      if (ToColumns || round > 0) {
+        Team::barrier();
+      }
       BLOCKWISE_UNROLL
-      for (int plane = 0; plane < 8; ++plane) {
-        const int z = plane_in(round, plane);
-        column_pair(storage, plane) = Pair{{values[2 * z], values[2 * z + 1]}};
+      for (int packet = 0; ToColumns && packet < packets; ++packet) {
+        storage.half_rows[rank][shuffled(packet, rank)] = pack(values + which_row * edge, parity, packet);
+      }
+      BLOCKWISE_UNROLL
+      for (int plane = 0; !ToColumns && plane < half; ++plane) {
+        column[plane * Height * half] = values[in_column(plane)];
       }
       Team::barrier();
-      read_row_if(Team::rank() / buffered_rows == round % 2, round, storage.rows[Team::rank() % buffered_rows], result);
-      Team::barrier();
+      BLOCKWISE_UNROLL
+      for (int plane = 0; ToColumns && plane < half; ++plane) {
+        result[in_column(plane)] = column[plane * Height * half];
+      }
+      BLOCKWISE_UNROLL
+      for (int packet = 0; !ToColumns && packet < packets; ++packet) {
+        const Wide packed = storage.half_rows[rank][shuffled(packet, rank)];
+        BLOCKWISE_UNROLL
+        for (int i = 0; i < Wide::size; ++i) {
+          result[which_row * edge + 2 * (packet * Wide::size + i) + parity] = packed.values[i];
+        }
+      }
     }
     assign(values, result);
   }

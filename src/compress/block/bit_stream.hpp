@@ -37,18 +37,16 @@ private:
 /// Writes into zeroed words, which other writers of the team may share.
 template <class Team> class BitWriter {
 public:
-  BLOCKWISE_INLINE BitWriter(uint32_t* words, uint32_t position) : m_word(words + position / 32), m_count(int(position % 32)) {}
+  BLOCKWISE_INLINE BitWriter(uint32_t* words, uint32_t position) : m_words(words), m_position(position) {}
 
   /// `count` is at most 32, and `bits` has no higher bit set.
   BLOCKWISE_INLINE void put(uint32_t bits, int count) {
-    const uint64_t shifted = uint64_t(bits) << m_count;
-    m_pending |= uint32_t(shifted);
-    m_count += count;
-    if (m_count >= 32) {
-      Team::merge(m_word++, m_pending);
-      m_pending = uint32_t(shifted >> 32);
-      m_count -= 32;
-    }
+    const uint32_t next = m_position + count;
+    const bool full = (next ^ m_position) >= 32;
+    m_pending |= funnel_left(0, bits, m_position);
+    Team::merge_if(full, m_words + m_position / 32, m_pending);
+    m_pending = full ? funnel_left(bits, 0, m_position) : m_pending;
+    m_position = next;
   }
 
   BLOCKWISE_INLINE void put(uint64_t bits, int count) {
@@ -56,33 +54,24 @@ public:
     put(uint32_t(bits >> 32), max(count - 32, 0));
   }
 
-  BLOCKWISE_INLINE void put_unary(int value) {
-    m_count += value;
-    if (m_count >= 32) {
-      finish();
-      m_word += m_count / 32;
-      m_count %= 32;
-    }
-    m_pending |= 1U << m_count;
-    ++m_count;
-    put(0U, 0);
+  /// Sets the bit at a position that is not before the last one set.
+  BLOCKWISE_INLINE void set(uint32_t position) {
+    const bool leaves = (position ^ m_position) >= 32;
+    Team::merge_if(leaves, m_words + m_position / 32, m_pending);
+    m_pending = (leaves ? 0 : m_pending) | funnel_left(0, 1, position);
+    m_position = position;
   }
 
-  BLOCKWISE_INLINE void finish() {
-    if (m_pending != 0) {
-      Team::merge(m_word, m_pending);
-    }
-    m_pending = 0;
-  }
+  BLOCKWISE_INLINE void finish() { Team::merge_if(m_pending != 0, m_words + m_position / 32, m_pending); }
 
 private:
-  uint32_t* m_word;
+  uint32_t* m_words;
+  uint32_t m_position;
   uint32_t m_pending = 0;
-  int m_count;
 };
 
-/// Reads anywhere in a payload of at least one word. Past the end it repeats the last word, so no
-/// damage can lead it out of bounds.
+/// Reads anywhere in a payload of at least one word. It stops at the word after the payload, which
+/// exists because the directory follows, so no damage can lead it out of bounds.
 struct BitReader {
   const uint32_t* words;
   uint32_t size;
@@ -91,7 +80,8 @@ struct BitReader {
 
   /// The 32 bits from `position` on.
   [[nodiscard]] BLOCKWISE_INLINE uint32_t peek(uint32_t position) const {
-    return funnel_right(word(position / 32), word(position / 32 + 1), position);
+    const uint32_t* pair = words + min(position / 32, size - 1);
+    return funnel_right(pair[0], pair[1], position);
   }
 
   /// `count` is less than the width of Word.

@@ -67,11 +67,7 @@ template <class Tile, class Team, class T, class Shape>
     return false;
   }
   const BitReader in{box + entry.where, entry.size};
-  uint32_t sum = 0;
-  for (uint32_t i = team.rank(); i < in.size; i += Team::size) {
-    sum += checksum_term(in.words[i], i);
-  }
-  if (team.sum(sum) != payload_sum) {
+  if (team_checksum(team, in.words, in.size, [](uint32_t, uint32_t) {}) != payload_sum) {
     return false;
   }
   if (entry.kind == BlockKind::coded) {

@@ -93,10 +93,9 @@ template <class T, class Shape> struct BlockRef {
   CellSet<Shape> window; ///< the cells that exist in memory; in the encoder, all
   bool whole;            ///< the window is the whole tile
 
-  [[nodiscard]] BLOCKWISE_INLINE int64_t displacement(Cell cell) const {
-    return cell.x * stride[0] + cell.y * stride[1] + cell.z * stride[2];
+  BLOCKWISE_INLINE T& operator[](Cell cell) const {
+    return data[offset + cell.x * stride[0] + cell.y * stride[1] + cell.z * stride[2]];
   }
-  BLOCKWISE_INLINE T& operator[](Cell cell) const { return data[offset + displacement(cell)]; }
 
   /// The cell's place among the block's cells, in the order z, y, x.
   [[nodiscard]] BLOCKWISE_INLINE int order_of(Cell cell) const {

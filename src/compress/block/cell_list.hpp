@@ -33,20 +33,19 @@ public:
     if (out == nullptr || own == 0) {
       return count;
     }
-    int high = strips.begin * 64 >> list.m_low_bits;
-    BitWriter<Team> highs(out, index + high);
+    const int shift = list.m_low_bits;
+    BitWriter<Team> highs(out, index + (strips.begin * 64 >> shift));
     BitWriter<Team> lows(out, list.low_position(index));
     for (int strip = strips.begin; strip < strips.end; ++strip) {
       for (uint64_t rest = masks[strip]; rest != 0; rest &= rest - 1, ++index) {
         const int row = trailing_zeros(rest);
         const int position = strip * 64 + row;
-        highs.put_unary((position >> list.m_low_bits) - high);
-        high = position >> list.m_low_bits;
-        uint32_t low = position & low_bits(list.m_low_bits);
+        highs.set(index + (position >> shift));
+        uint32_t low = position & low_bits(shift);
         if constexpr (Signed) {
-          low |= uint32_t(tag(strip, row)) << list.m_low_bits;
+          low |= uint32_t(tag(strip, row)) << shift;
         }
-        lows.put(low, list.m_low_bits + Signed);
+        lows.put(low, shift + Signed);
         if constexpr (ValueWords > 0) {
           write_value(out + list.bit_words() + index * ValueWords, tag(strip, row));
         }

@@ -44,6 +44,43 @@ template <class Team> struct UnaryIndex {
   }
 };
 
+/// Adds the column's Rice groups to the high half of `sizes`, and its plain bits to the low half.
+template <class Folded>
+[[nodiscard]] BLOCKWISE_INLINE bool read_classes(const BitReader& in, uint32_t& position, ColumnClasses& classes, uint64_t& sizes) {
+  int group_class = empty_class;
+  int highest = empty_class;
+  int rice_groups = 0;
+  int plain = 0;
+  const auto add = [&](int code) {
+    group_class = class_from_code(code, group_class);
+    highest = max(highest, group_class);
+    classes.bytes = classes.bytes << 8 | uint8_t(group_class);
+    rice_groups += int(group_class >= first_rice_class);
+    plain += plain_bits(group_class);
+  };
+  if (uint32_t codes = in.peek(position); count_ones(codes) >= groups_per_column) {
+    int next = 0;
+    BLOCKWISE_UNROLL
+    for (int g = 0; g < groups_per_column; ++g, codes &= codes - 1) {
+      const int one = trailing_zeros(codes);
+      add(one - next);
+      next = one + 1;
+    }
+    position += next;
+  } else {
+    BLOCKWISE_NO_UNROLL
+    for (int g = 0; g < groups_per_column; ++g) {
+      add(in.take_unary(position));
+    }
+  }
+  if (highest > highest_class<Folded>) {
+    classes = {0};
+    return false;
+  }
+  sizes += uint64_t(rice_groups) << 32 | uint32_t(plain);
+  return true;
+}
+
 /// Collective. The tile must be cleared. Advances `cursor` past the section. False, on some thread,
 /// if the section is malformed.
 template <class Tile, class Team>
@@ -88,15 +125,7 @@ template <class Tile, class Team>
     if (!is_stored(column)) {
       continue;
     }
-    int group_class = empty_class;
-    BLOCKWISE_UNROLL
-    for (int g = groups_per_column - 1; g >= 0; --g) {
-      group_class = class_from_code(in.take_unary(unary_at), group_class);
-      valid = valid && group_class <= highest_class<Folded>;
-      group_class = min(group_class, +highest_class<Folded>);
-      classes[column].set(g, group_class);
-      own += uint64_t(group_class >= first_rice_class) << 32 | plain_bits(group_class);
-    }
+    valid &= read_classes<Folded>(in, unary_at, classes[column], own);
   }
   before = team.scan(own, total);
   if (codes != stored_columns * groups_per_column + high(total) * group_size) {

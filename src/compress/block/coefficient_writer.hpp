@@ -68,22 +68,24 @@ BLOCKWISE_INLINE CoefficientLayout write_coefficients(Team& team, const Tile& ti
     return layout;
   }
 
-  BitWriter<Team> class_codes(out + layout.unary_word(), before.classes());
-  BitWriter<Team> quotients(out + layout.unary_word(), total.classes() + before.quotients());
-  BitWriter<Team> plain(out + layout.plain_word(), before.plain());
+  uint32_t class_at = 32 * layout.unary_word() + before.classes();
+  BitWriter<Team> class_codes(out, class_at);
+  BitWriter<Team> quotients(out, 32 * layout.unary_word() + total.classes() + before.quotients());
+  BitWriter<Team> plain(out, 32 * layout.plain_word() + before.plain());
   for (int column = columns.begin; column < columns.end; ++column) {
     const ColumnClasses column_classes = classes[column];
     if (column_classes.empty()) {
       continue;
     }
-    Team::merge(out + layout.bitmap_word_of(column), 1U << (column % 32));
+    Team::merge_if(true, out + layout.bitmap_word_of(column), 1U << (column % 32));
     int previous = empty_class;
     BLOCKWISE_UNROLL
     for (int g = groups_per_column - 1; g >= 0; --g) {
-      class_codes.put_unary(class_code(column_classes[g], previous));
+      class_at += class_code(column_classes[g], previous);
+      class_codes.set(class_at++);
       previous = column_classes[g];
     }
-    BLOCKWISE_UNROLL
+    BLOCKWISE_NO_UNROLL
     for (int g = 0; g < groups_per_column; ++g) {
       if (column_classes[g] != empty_class) {
         Group<typename Tile::Folded> group;

@@ -19,7 +19,7 @@ template <class Folded> inline constexpr int highest_class = first_rice_class + 
 
 /// The low bits of Rice codes, and the place of a single coefficient, are written plainly.
 BLOCKWISE_INLINE int plain_bits(int group_class) {
-  return group_class < first_rice_class ? 4 * group_class : group_size * (group_class - first_rice_class);
+  return group_class == single_class ? 4 : group_size * max(group_class - first_rice_class, 0);
 }
 
 /// Chooses k so that the quotients add up to at most 15: their unary codes then fit in 23 bits.
@@ -114,11 +114,11 @@ template <class Folded>
 /// They mostly rise that way, so a rise gets the shorter code.
 BLOCKWISE_INLINE int class_code(int group_class, int previous) {
   const int rise = group_class - previous;
-  return rise > previous ? group_class : rise > 0 ? 2 * rise - 1 : -2 * rise;
+  return rise > previous ? group_class : max(2 * rise - 1, -2 * rise);
 }
 
 BLOCKWISE_INLINE int class_from_code(int code, int previous) {
-  return code > 2 * previous ? code : previous + (code % 2 == 1 ? (code + 1) / 2 : -code / 2);
+  return code > 2 * previous ? code : previous - ((code >> 1) ^ -(code & 1));
 }
 
 /// The classes of a column's groups, a byte each.

@@ -17,19 +17,6 @@ public:
 
   BLOCKWISE_DEVICE explicit DeviceTile(T* memory) : m_memory(memory) {}
 
-  /// One team fills a multiprocessor, so only this keeps memory busy while it computes.
-  BLOCKWISE_DEVICE static void prefetch(const BlockRef<const T, Shape>& block, const T* upcoming) {
-    constexpr int line = 128 / int(sizeof(T));
-    BLOCKWISE_UNROLL
-    for (int first = 0; first < Shape::cells; first += Team::size * line) {
-      const int i = first + Team::rank() * line;
-      const Cell cell{i % Shape::x, i / Shape::x % Shape::y, i / (Shape::x * Shape::y)};
-      if (upcoming != nullptr) {
-        detail::prefetch(upcoming + block.displacement(cell));
-      }
-    }
-  }
-
   BLOCKWISE_DEVICE Span<T> load(Team& team, const BlockRef<const T, Shape>& block) {
     const T filler = block.whole ? T(0) : block[block.last_cell()];
     walk<0, 64>(block, [&](int row, const T* cell) { m_values[row] = *cell; }, [&](int row) { m_values[row] = filler; });
@@ -60,7 +47,7 @@ public:
     T sums[2] = {0, 0};
     BLOCKWISE_UNROLL
     for (int i = 0; i < 64; ++i) {
-      sums[i % 2] = scalar::add_distortion(sums[i % 2], m_values[i]);
+      sums[i / 32] = scalar::add_distortion(sums[i / 32], m_values[i]);
     }
     return uint32_t(sums[0] * distortion_units) + uint32_t(sums[1] * distortion_units);
   }
@@ -70,22 +57,21 @@ public:
     m_occupied = 0;
     BLOCKWISE_UNROLL
     for (int g = 0; g < groups_per_column; ++g) {
-      T* group = m_values + g * group_size;
       T peak = 0;
       BLOCKWISE_UNROLL
       for (int i = 0; i < group_size; ++i) {
-        peak = scalar::larger(peak, scalar::magnitude(group[i]));
+        peak = scalar::larger(peak, scalar::magnitude(m_values[slot(g, i)]));
       }
       if (scalar::biased_magnitude(peak, scale) >= 1) {
         m_occupied |= 1U << g;
         BLOCKWISE_UNROLL
         for (int i = 0; i < group_size; ++i) {
-          group[i] = bit_cast<T>(scalar::quantise(group[i], scale));
+          m_values[slot(g, i)] = bit_cast<T>(scalar::quantise(m_values[slot(g, i)], scale));
         }
       } else {
         BLOCKWISE_UNROLL
         for (int i = 0; i < group_size; ++i) {
-          group[i] = 0;
+          m_values[slot(g, i)] = 0;
         }
       }
     }
@@ -104,17 +90,25 @@ public:
 
   [[nodiscard]] BLOCKWISE_DEVICE uint32_t occupied_groups(int /*column*/) const { return m_occupied; }
 
-  BLOCKWISE_DEVICE void get_group(int /*column*/, int g, Group<Folded>& group) const {
-    BLOCKWISE_UNROLL
-    for (int i = 0; i < group_size; ++i) {
-      group[i] = bit_cast<Folded>(m_values[g * group_size + i]);
+  /// `g` need not be a constant, although the indices of registers must be.
+  template <int First = 0, int Count = groups_per_column>
+  BLOCKWISE_DEVICE void get_group(int column, int g, Group<Folded>& group) const {
+    if constexpr (Count == 1) {
+      BLOCKWISE_UNROLL
+      for (int i = 0; i < group_size; ++i) {
+        group[i] = bit_cast<Folded>(m_values[slot(First, i)]);
+      }
+    } else if (g < First + Count / 2) {
+      get_group<First, Count / 2>(column, g, group);
+    } else {
+      get_group<First + Count / 2, Count / 2>(column, g, group);
     }
   }
 
   BLOCKWISE_DEVICE void set_group(int /*column*/, int g, const Group<Folded>& group) {
     BLOCKWISE_UNROLL
     for (int i = 0; i < group_size; ++i) {
-      m_values[g * group_size + i] = scalar::dequantise(SignedOf<T>(group[i]));
+      m_values[slot(g, i)] = scalar::dequantise(SignedOf<T>(group[i]));
     }
   }
 
@@ -187,6 +181,8 @@ private:
   };
 
   BLOCKWISE_DEVICE static Storage& storage() { return team_storage<Storage>(); }
+
+  BLOCKWISE_DEVICE static constexpr int slot(int g, int i) { return i % 2 * 32 + 4 * g + i / 2; }
 
   static constexpr int strip_axis = Shape::y > 1 ? 1 : 2;
 

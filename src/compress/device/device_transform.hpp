@@ -11,10 +11,10 @@ template <class T, class Shape> struct DeviceTransform {
   using Storage = typename Cube::Storage;
 
   BLOCKWISE_DEVICE static void forward(T (&values)[64], const int (&extent)[3], Storage& storage, T* /*tile*/) {
-    Cube::forward(values, extent, storage);
+    Cube::template transform<Direction::forward>(values, extent, storage);
   }
   BLOCKWISE_DEVICE static void inverse(T (&values)[64], const int (&extent)[3], Storage& storage, T* /*tile*/) {
-    Cube::inverse(values, extent, storage);
+    Cube::template transform<Direction::inverse>(values, extent, storage);
   }
 };
 
@@ -39,7 +39,7 @@ template <class T> struct DeviceTransform<T, SheetShape> {
     const T* column = tile + Team::rank() / 64 * 32 * Shape::x + Team::rank() % 64 * 2;
     BLOCKWISE_UNROLL
     for (int i = 0; i < 64; ++i) {
-      values[i] = column[i / 2 * Shape::x + i % 2];
+      values[i] = column[i % 32 * Shape::x + i / 32];
     }
   }
 
@@ -47,7 +47,7 @@ template <class T> struct DeviceTransform<T, SheetShape> {
     T* column = tile + Team::rank() / 64 * 32 * Shape::x + Team::rank() % 64 * 2;
     BLOCKWISE_UNROLL
     for (int i = 0; i < 64; ++i) {
-      column[i / 2 * Shape::x + i % 2] = values[i];
+      column[i % 32 * Shape::x + i / 32] = values[i];
     }
     Team::barrier();
     along_z<Direction::inverse>(extent, tile);

@@ -20,4 +20,25 @@ BLOCKWISE_INLINE uint32_t checksum(const uint32_t* words, uint64_t count) {
   return sum;
 }
 
+/// Collective. Also calls `visit(position, word)` for each word, on some thread.
+template <class Team, class Visit>
+BLOCKWISE_INLINE uint32_t team_checksum(Team& team, const uint32_t* words, uint32_t count, Visit visit) {
+  constexpr int batch = Team::size > 1 ? 10 : 1; // loads that a GPU thread has in flight
+  uint32_t sum = 0;
+  BLOCKWISE_NO_UNROLL
+  for (uint32_t first = team.rank(); first < count; first += batch * Team::size) {
+    uint32_t loaded[batch];
+    BLOCKWISE_UNROLL
+    for (int n = 0; n < batch; ++n) {
+      loaded[n] = first + n * Team::size < count ? (words + first)[n * Team::size] : 0;
+    }
+    BLOCKWISE_UNROLL
+    for (int n = 0; n < batch && first + n * Team::size < count; ++n) {
+      visit(first + n * Team::size, loaded[n]);
+      sum += checksum_term(loaded[n], first + n * Team::size);
+    }
+  }
+  return team.sum(sum);
+}
+
 } // namespace blockwise::detail

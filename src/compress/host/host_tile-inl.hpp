@@ -29,8 +29,6 @@ public:
   explicit HostTile(T* memory)
       : m_values(memory), m_original(memory + padded_cells), m_folded(reinterpret_cast<SignedOf<T>*>(memory + 2 * padded_cells)) {}
 
-  static void prefetch(const BlockRef<const T, Shape>& /*block*/, const T* /*upcoming*/) {}
-
   /// Keeps a copy of the block, which `forward` and `check` then read.
   Span<T> load(Team& /*team*/, const BlockRef<const T, Shape>& block) {
     const T filler = block[block.last_cell()];

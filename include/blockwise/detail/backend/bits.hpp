@@ -59,6 +59,15 @@ BLOCKWISE_INLINE uint32_t funnel_right(uint32_t low, uint32_t high, uint32_t shi
 #endif
 }
 
+/// The high word of the pair after a shift to the left, by the low five bits of `shift`.
+BLOCKWISE_INLINE uint32_t funnel_left(uint32_t low, uint32_t high, uint32_t shift) {
+#if defined(__CUDA_ARCH__)
+  return __funnelshift_l(low, high, shift);
+#else
+  return uint32_t((uint64_t(high) << 32 | low) << (shift & 31) >> 32);
+#endif
+}
+
 /// A word with its `count` lowest bits set; `count` is less than its width.
 template <class Word = uint32_t> BLOCKWISE_INLINE constexpr Word low_bits(int count) {
   return (Word(1) << count) - 1;

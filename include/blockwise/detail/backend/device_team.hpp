@@ -27,6 +27,14 @@ template <class Storage> BLOCKWISE_DEVICE Storage& team_storage() {
   return storage;
 }
 
+/// The same value, from which the compiler can move no computation out of a loop.
+BLOCKWISE_DEVICE int opaque(int value) {
+#if defined(__CUDA_ARCH__)
+  asm volatile("" : "+r"(value));
+#endif
+  return value;
+}
+
 /// Whether `displaced` can take this step.
 BLOCKWISE_INLINE bool is_short_step(int64_t step) { return step < int64_t(1) << 31; }
 
@@ -51,13 +59,6 @@ template <class T> BLOCKWISE_DEVICE T* advanced(T* base, int64_t step) {
   __builtin_assume(__isGlobal(base));
 #endif
   return base;
-}
-
-/// Asks for the cache line at `address` to be brought into the last-level cache.
-BLOCKWISE_DEVICE void prefetch([[maybe_unused]] const void* address) {
-#if defined(__CUDA_ARCH__)
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-#endif
 }
 
 /// Each thread must make the same collective calls in the same order. Every collective is also a
@@ -134,6 +135,17 @@ public:
   };
 
   BLOCKWISE_DEVICE static void merge(uint32_t* word, uint32_t bits) { atomicOr(word, bits); }
+
+  /// The same in global memory, if `wanted`. It needs no branch, and no answer.
+  BLOCKWISE_DEVICE static void merge_if(bool wanted, uint32_t* word, uint32_t bits) {
+#if defined(__CUDA_ARCH__)
+    asm volatile("{ .reg .pred p; setp.ne.b32 p, %0, 0; @p red.global.or.b32 [%1], %2; }" ::"r"(int(wanted)), "l"(word), "r"(bits));
+#else
+    if (wanted) {
+      merge(word, bits);
+    }
+#endif
+  }
 
   // These three work between teams.
   BLOCKWISE_DEVICE static uint32_t increment(uint32_t* counter) { return atomicAdd(counter, 1U); }
