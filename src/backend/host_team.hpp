@@ -27,6 +27,7 @@ template <int Items> struct HostTeam {
   template <class T, class Combine> static T reduce(T value, Combine /*combine*/) { return value; }
   template <class T> static T sum(T value) { return value; }
   
+  static uint32_t unite(uint32_t bits) { return bits; }
   template <class T> static T scan(T value, T& total) {
     total = value;
     return 0;

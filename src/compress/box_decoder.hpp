@@ -15,12 +15,12 @@ template <class Tile, class Team, class T> BLOCKWISE_INLINE void decode_box(Team
     BlockRef<T, typename Tile::Shape> block;
   };
   const auto ticket_for = [&](uint32_t drawn) {
-    GridIndex index = job.numbering(drawn);
+    GridIndex index = job.order(drawn);
     BLOCKWISE_UNROLL
     for (int i = 0; i < 3; ++i) {
       index.along[i] += job.first[i];
     }
-    const uint32_t number = (index.along[2] * job.box.count[1] + index.along[1]) * job.box.count[0] + index.along[0];
+    const uint32_t number = job.box.number_of(index);
     uint32_t checksum = 0;
     const IndexEntry entry = IndexEntry::read(job.words, number, checksum);
     const auto block = block_ref<typename Tile::Shape>(job.box, job.memory, index);

@@ -1,6 +1,7 @@
-// Encodes a box in one pass. Payloads lie in block order, so a payload's place is known once all
-// earlier blocks have posted their sizes. A worker holds a payload back until it has encoded the
-// next, and so seldom waits. It waits only for blocks that running workers have already drawn.
+// Encodes a box in one pass. Payloads lie in the order of work, so a payload's place is known once
+// the blocks of all earlier turns have posted their sizes. A worker holds a payload back until it
+// has encoded the next, and so seldom waits. It waits only for blocks that running workers have
+// already drawn.
 #pragma once
 
 #include "compress/block/block_encoder.hpp"
@@ -14,52 +15,55 @@ public:
   using Shape = typename Tile::Shape;
   using Team = typename Tile::Team;
 
-  BLOCKWISE_INLINE BoxEncoder(Team& team, const EncodeJob<T>& job, int worker)
-      : m_team(team), m_job(job), m_memory(job.workers.template memory_of<T>(worker)), m_offset(index_words(job.box)) {}
+  BLOCKWISE_INLINE BoxEncoder(Team& team, const EncodeJob<T>& job, int worker) : m_team(team), m_job(job), m_worker(worker) {}
 
   BLOCKWISE_INLINE void run() {
     typename Team::template Common<Tolerance<T>> tolerance;
     tolerance.set([&] { return m_job.request.tolerance(); });
-    Tile tile(m_memory + encoder_tiles * Shape::cells);
+    m_held.set([&] { return Held{0, 0, {index_words(m_job.box), 0, BlockKind::constant}, 0, 0}; });
+    Tile tile(tile_memory(encoder_tiles));
     BlockQueue<Team, Ticket> queue(m_job.workers, m_job.box.blocks());
-    while (queue.take([&](uint32_t number) { return ticket_for(number); })) {
+    while (queue.take([&](uint32_t turn) { return ticket_for(turn); })) {
       const Ticket& ticket = queue.ticket();
-      const uint32_t& number = ticket.number;
-      const IndexEntry entry = BlockEncoder<Tile>(m_team, tile, ticket.block, *tolerance, m_memory + payload_slots * Shape::cells, slot(m_slot)).encode();
+      const IndexEntry entry = BlockEncoder<Tile>(m_team, tile, ticket.block, *tolerance, tile_memory(payload_slots), slot(1 - m_held->slot)).encode();
       queue.draw();
       if (m_team.rank() == 0) {
-        Team::post(m_job.progress + number, entry.size + 1);
+        Team::post(m_job.progress + ticket.turn, entry.size + 1);
       }
       if (entry.kind == BlockKind::constant) {
-        write_entry(entry, number, 0);
+        write_entry(entry, ticket.number, 0);
         continue;
       }
-      m_slot ^= 1;
-      place_held_payload(m_slot);
-      m_held = {number, entry.size, entry.kind};
+      const uint64_t offset = place_held_payload();
+      m_held.set([&] { return Held{ticket.turn, ticket.number, {offset, entry.size, entry.kind}, m_held->turn, 1 - m_held->slot}; });
     }
-    place_held_payload(m_slot ^ 1);
+    place_held_payload();
   }
 
 private:
-  struct Held {
-    uint32_t number;
-    uint32_t size; ///< 0 if there is none
-    BlockKind kind;
-  };
-
   struct Ticket {
+    uint32_t turn;
     uint32_t number;
     BlockRef<const T, Shape> block;
   };
 
-  [[nodiscard]] BLOCKWISE_INLINE Ticket ticket_for(uint32_t number) const {
-    return {number, block_ref<Shape>(m_job.box, m_job.memory, m_job.box.numbering(number))};
+  struct Held {
+    uint32_t turn;
+    uint32_t number;
+    IndexEntry entry; ///< so far with the offset of the payload of `known_turn`; empty at first
+    uint32_t known_turn;
+    int slot;
+  };
+
+  [[nodiscard]] BLOCKWISE_INLINE Ticket ticket_for(uint32_t turn) const {
+    const GridIndex index = m_job.box.order(turn);
+    return {turn, m_job.box.number_of(index), block_ref<Shape>(m_job.box, m_job.memory, index)};
   }
 
-  [[nodiscard]] BLOCKWISE_INLINE uint32_t* slot(int which) const {
-    return reinterpret_cast<uint32_t*>(m_memory + which * Shape::cells);
+  [[nodiscard]] BLOCKWISE_INLINE T* tile_memory(int which) const {
+    return m_job.workers.template memory_of<T>(m_worker) + which * Shape::cells;
   }
+  [[nodiscard]] BLOCKWISE_INLINE uint32_t* slot(int which) const { return reinterpret_cast<uint32_t*>(tile_memory(which)); }
   [[nodiscard]] BLOCKWISE_INLINE uint32_t* box_start() const { return m_job.stream + m_job.frame.header_words(); }
   [[nodiscard]] BLOCKWISE_INLINE bool fits(uint64_t box_words) const { return m_job.frame.words() + box_words <= m_job.capacity; }
 
@@ -69,31 +73,30 @@ private:
     }
   }
 
-  BLOCKWISE_INLINE void place_held_payload(int held_slot) {
-    if (m_held.size == 0) {
-      return;
+  /// Returns the payload's offset.
+  BLOCKWISE_INLINE uint64_t place_held_payload() {
+    IndexEntry entry = m_held->entry;
+    if (entry.size == 0) {
+      return entry.where;
     }
     uint64_t between = 0;
-    for (uint32_t other = m_summed + m_team.rank(); other < m_held.number; other += Team::size) {
-      between += Team::await_nonzero(m_job.progress + other) - 1;
+    BLOCKWISE_NO_UNROLL
+    for (uint32_t turn = m_held->known_turn + m_team.rank(); turn < m_held->turn; turn += Team::size) {
+      between += Team::await_nonzero(m_job.progress + turn) - 1;
     }
-    m_offset += m_team.sum(between);
-    m_summed = m_held.number;
-    if (!fits(m_offset + m_held.size)) {
-      return;
+    entry.where += m_team.sum(between);
+    if (fits(entry.where + entry.size)) {
+      uint32_t* target = box_start() + entry.where;
+      const uint32_t sum = team_checksum(m_team, slot(m_held->slot), entry.size, [&](uint32_t i, uint32_t word) { target[i] = word; });
+      write_entry(entry, m_held->number, sum);
     }
-    uint32_t* target = box_start() + m_offset;
-    const uint32_t sum = team_checksum(m_team, slot(held_slot), m_held.size, [&](uint32_t i, uint32_t word) { target[i] = word; });
-    write_entry({m_offset, m_held.size, m_held.kind}, m_held.number, sum);
+    return entry.where;
   }
 
   Team& m_team;
   const EncodeJob<T>& m_job;
-  T* m_memory;
-  int m_slot = 0;
-  Held m_held{};
-  uint32_t m_summed = 0; ///< m_offset is the place of this block's payload
-  uint64_t m_offset;
+  int m_worker;
+  typename Team::template Common<Held> m_held;
 };
 
 /// Collective, after all workers have ended: writes the frame and the outcome.

@@ -36,7 +36,7 @@ template <class T> void choose_blocks(DecodeJob<T>& job) {
     job.first[i] = uint32_t(job.memory.begin[i] / job.box.edge[i]);
     job.count[i] = uint32_t(ceil_div(job.memory.end[i], job.box.edge[i])) - job.first[i];
   }
-  job.numbering = GridNumbering(job.count);
+  job.order = BlockOrder(job.count);
 }
 
 } // namespace

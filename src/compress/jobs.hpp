@@ -55,7 +55,7 @@ template <class T> struct EncodeJob {
   SingleBoxFrame frame;
   uint32_t* stream;
   uint64_t capacity;  ///< in words
-  uint32_t* progress; ///< for each block: 0 until it is encoded, then its words plus one
+  uint32_t* progress; ///< for each turn: 0 until its block is encoded, then its words plus one
   Workers workers;
 };
 
@@ -66,7 +66,7 @@ template <class T> struct DecodeJob {
   uint64_t size;
   uint32_t first[3]; ///< the blocks that the window touches
   uint32_t count[3];
-  GridNumbering numbering;
+  BlockOrder order;
   Workers workers;
 
   [[nodiscard]] BLOCKWISE_INLINE uint32_t blocks() const { return count[0] * count[1] * count[2]; }

@@ -6,8 +6,24 @@
 
 namespace blockwise::detail {
 
+/// Loads strips and stores columns, in either direction. The results are left so that the 16
+/// threads of a row write 16 neighbouring values at a time.
+template <Direction Way> struct WaveletRoute {
+  static constexpr Direction way = Way;
+  static constexpr bool to_columns = true;
+  static constexpr bool zeroes_unused = false;
+  BLOCKWISE_DEVICE static int source(int sample, int /*length*/) { return sample; }
+  BLOCKWISE_DEVICE static int target(int sample, int /*length*/) {
+    return Way == Direction::forward ? sample : sample % 16 * 2 + sample / 16;
+  }
+  BLOCKWISE_DEVICE static int sample_at(int target) {
+    return Way == Direction::forward ? target : target % 2 * 16 + target / 2;
+  }
+};
+
 template <Direction Way, class T> struct CubeKernel {
-  using Cube = RegisterCube<T, 32, false>;
+  using Cube = RegisterCube<T, 32>;
+  using Route = WaveletRoute<Way>;
   using Team = typename Cube::Team;
   static constexpr int team_size = Cube::team_size;
   static constexpr int resident_teams = 1;
@@ -15,59 +31,61 @@ template <Direction Way, class T> struct CubeKernel {
   T* data;
   Pass pass;
   Tiling tiling;
+  int tiles;
+  int teams;
 
   BLOCKWISE_DEVICE void operator()(Team& /*team*/, int index) const {
-    const TilePlace place = place_of(pass, tiling, uint32_t(index));
-    T values[64];
-    move<true>(place, values);
-    Cube::template transform<Way>(values, place.extent, team_storage<typename Cube::Storage>());
-    move<false>(place, values);
+    for (int tile = index; tile < tiles; tile += teams) {
+      const TilePlace place = place_of(pass, tiling, uint32_t(tile));
+      const auto& [nx, ny, nz] = place.extent;
+      const bool whole = nx + ny + nz == 3 * 32;
+      T* block = data + place.offset;
+      T values[64];
+      whole ? load<true>(block, 32, 32, 32, values) : load<false>(block, nx, ny, nz, values);
+      if (tile != index) {
+        Team::barrier();
+      }
+      Cube::template transform<Route>(values, place.extent, team_storage<typename Cube::Storage>());
+      whole ? store<true>(block, 32, 32, 32, values) : store<false>(block, nx, ny, nz, values);
+    }
   }
 
 private:
-  template <bool Loads> BLOCKWISE_DEVICE void move(const TilePlace& place, T (&values)[64]) const {
-    if (place.extent[0] + place.extent[1] + place.extent[2] == 3 * 32) {
-      move_within<Loads>(data + place.offset, 32, 32, 32, values);
-    } else {
-      move_within<Loads>(data + place.offset, place.extent[0], place.extent[1], place.extent[2], values);
-    }
-  }
-
-  template <bool Loads> BLOCKWISE_DEVICE static void move_one(bool inside, T* cell, T& value) {
-    if constexpr (Loads) {
-      value = inside ? *cell : T(0);
-    } else if (inside) {
-      *cell = value;
-    }
-  }
-
-  /// Samples move as strips, and coefficients as columns.
-  template <bool Loads>
-  BLOCKWISE_DEVICE void move_within(T* block, int nx, int ny, int nz, T (&values)[64]) const {
+  template <bool Whole> BLOCKWISE_DEVICE void load(const T* block, int nx, int ny, int nz, T (&values)[64]) const {
     const int rank = Team::rank();
-    const bool whole = nx + ny + nz == 3 * 32;
-    if constexpr (Loads == (Way == Direction::forward)) {
-      const int x = rank % 32;
+    const int x = rank % 32;
+    BLOCKWISE_UNROLL
+    for (int plane = 0; plane < 2; ++plane) {
+      const int z = rank / 32 * 2 + plane;
+      const T* line = block + source_position<Way>(x, nx) * pass.stride[0] + source_position<Way>(z, nz) * pass.stride[2];
+      const int rows = Whole || (x < nx && z < nz) ? ny : 0;
       BLOCKWISE_UNROLL
-      for (int plane = 0; plane < 2; ++plane) {
-        const int z = rank / 32 * 2 + plane;
-        T* line = block + x * pass.stride[0] + z * pass.stride[2];
-        BLOCKWISE_UNROLL
-        for (int y = 0; y < 32; ++y) {
-          move_one<Loads>(whole || (x < nx && y < ny && z < nz), displaced(line, y, int(pass.stride[1])), values[plane * 32 + y]);
-        }
+      for (int y = 0; y < 32; ++y) {
+        const T* cell = displaced(line, source_position<Way>(y, ny), int(pass.stride[1]));
+        values[plane * 32 + y] = y < rows ? *cell : T(0);
       }
-    } else {
-      const int y = rank / 16;
-      const int x = rank % 16 * 2;
-      T* row = block + coefficient_position(y, ny) * pass.stride[1];
-      T* even = row + coefficient_position(x, nx) * pass.stride[0];
-      T* odd = row + coefficient_position(x + 1, nx) * pass.stride[0];
+    }
+  }
+
+  template <bool Whole> BLOCKWISE_DEVICE void store(T* block, int nx, int ny, int nz, const T (&values)[64]) const {
+    const int rank = Team::rank();
+    const int y = Route::sample_at(rank / 16);
+    T* lines[2];
+    int planes[2];
+    BLOCKWISE_UNROLL
+    for (int i = 0; i < 2; ++i) {
+      const int x = Route::sample_at(rank % 16 * 2 + i);
+      lines[i] = block + target_position<Way>(x, nx) * pass.stride[0] + target_position<Way>(y, ny) * pass.stride[1];
+      planes[i] = Whole || (x < nx && y < ny) ? nz : 0;
+    }
+    BLOCKWISE_UNROLL
+    for (int z = 0; z < 32; ++z) {
       BLOCKWISE_UNROLL
-      for (int z = 0; z < 32; ++z) {
-        const int position = coefficient_position(z, nz);
-        move_one<Loads>(whole || (x < nx && y < ny && z < nz), displaced(even, position, int(pass.stride[2])), values[z]);
-        move_one<Loads>(whole || (x + 1 < nx && y < ny && z < nz), displaced(odd, position, int(pass.stride[2])), values[32 + z]);
+      for (int i = 0; i < 2; ++i) {
+        T* cell = displaced(lines[i], target_position<Way>(z, nz), int(pass.stride[2]));
+        if (z < planes[i]) {
+          *cell = values[32 * i + Route::target(z, 32)];
+        }
       }
     }
   }

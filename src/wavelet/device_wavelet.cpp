@@ -3,6 +3,7 @@
 
 #include "wavelet/cube_kernel.hpp"
 #include "wavelet/tile_kernel.hpp"
+#include "wavelet/wide_cube_kernel.hpp"
 
 namespace blockwise::detail::device {
 namespace {
@@ -20,13 +21,19 @@ void launch_tiles(const DeviceSpace& exec, T* data, const Pass& pass) {
 }
 
 template <Direction Way, class T> void launch(const DeviceSpace& exec, T* data, const Pass& pass) {
-  if constexpr (std::is_same_v<T, float>) {
-    if (pass.is_cube(32) && is_short_step(pass.stride[2])) {
-      const Tiling tiling = choose_tiling(pass, 32, 32 * 32 * 32);
-      return launch_teams("blockwise::wavelet::cubes", exec, int(tiling.total()), CubeKernel<Way, T>{data, pass, tiling});
+  if (pass.is_cube(32) && is_short_step(pass.stride[2])) {
+    const Tiling tiling = choose_tiling(pass, 32, 32 * 32 * 32);
+    const int tiles = int(tiling.total());
+    if constexpr (std::is_same_v<T, float>) {
+      const int tune = atoi(getenv("TUNE"));
+      const int teams = tune == 0 ? tiles : min(tiles, multiprocessor_count(exec));
+      launch_teams("blockwise::wavelet::cubes", exec, teams, CubeKernel<Way, T>{data, pass, tiling, tiles, teams});
+    } else {
+      launch_teams("blockwise::wavelet::cubes", exec, tiles, WideCubeKernel<Way, T>{data, pass, tiling});
     }
+    return;
   }
-  for (const Pass& step : split_to_fit(pass, Way, largest_device_tile<T>)) {
+  for (const Pass& step : split_to_fit(pass, largest_device_tile<T>)) {
     launch_tiles<Way>(exec, data, step);
   }
 }

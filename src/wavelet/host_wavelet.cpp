@@ -31,16 +31,11 @@ public:
       next = place_of(m_pass, m_tiling, min(tile + 1, last - 1));
       // Whole vectors go straight between the field and the registers; anything else is copied.
       m_direct = m_pass.stride[0] == 1 && m_place.extent[0] % lanes == 0;
-      if constexpr (Way == Direction::inverse) {
-        along_z();
-      }
       for (int z = 0; z < m_place.extent[2]; ++z) {
         prefetch_plane(next, z);
         in_plane(z);
       }
-      if constexpr (Way == Direction::forward) {
-        along_z();
-      }
+      along_z();
     }
   }
 
@@ -111,25 +106,16 @@ private:
     const Rows<T> field{field_row(0, z), m_pass.stride[1]};
     const Rows<T> buffer{buffer_row(0, z), m_pitch};
     const int rows = m_place.extent[1];
-    const bool planar = m_pass.edge[2] == 1;
-    if constexpr (Way == Direction::forward) {
-      move<true>(field, buffer, rows, m_pass.edge[1]);
-      along_x(z);
-      if (planar) {
-        move<false>(field, buffer, rows, 1);
-      }
-    } else {
-      if (planar) {
-        move<true>(field, buffer, rows, 1);
-      }
-      along_x(z);
-      move<false>(field, buffer, rows, m_pass.edge[1]);
+    move<true>(field, buffer, rows, m_pass.edge[1]);
+    along_x(z);
+    if (m_pass.edge[2] == 1) {
+      move<false>(field, buffer, rows, 1);
     }
   }
 
   void along_z() {
     for (int y = 0; m_pass.edge[2] > 1 && y < m_place.extent[1]; ++y) {
-      move<Way == Direction::inverse>({field_row(y, 0), m_pass.stride[2]},
+      move<false>({field_row(y, 0), m_pass.stride[2]},
                                       {buffer_row(y, 0), m_plane}, m_place.extent[2],
                                       m_pass.edge[2]);
     }

@@ -97,24 +97,20 @@ Passes batch_passes(const char* function, const FieldRef<void>& batch, const Blo
   return field_passes(function, stacked, shape);
 }
 
-Passes split_to_fit(const Pass& pass, Direction way, int cells) {
-  std::array<Pass, 3> steps{pass};
-  int count = 1;
-  if (!fits(pass, cells)) {
-    const Pass planes = along(pass, true, true, false);
-    if (fits(planes, cells)) {
-      steps[0] = planes;
-    } else {
-      steps[0] = along(pass, false, true, false);
-      steps[count++] = along(pass, true, false, false);
-    }
-    if (pass.edge[2] > 1) {
-      steps[count++] = along(pass, false, false, true);
-    }
-  }
+Passes split_to_fit(const Pass& pass, int cells) {
   Passes passes;
-  for (int i = 0; i < count; ++i) {
-    passes.push(steps[way == Direction::forward ? i : count - 1 - i]);
+  if (fits(pass, cells)) {
+    passes.push(pass);
+    return passes;
+  }
+  if (const Pass planes = along(pass, true, true, false); fits(planes, cells)) {
+    passes.push(planes);
+  } else {
+    passes.push(along(pass, false, true, false));
+    passes.push(along(pass, true, false, false));
+  }
+  if (pass.edge[2] > 1) {
+    passes.push(along(pass, false, false, true));
   }
   return passes;
 }

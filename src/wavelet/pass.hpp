@@ -10,8 +10,7 @@
 
 namespace blockwise::detail {
 
-/// Index 0 is x, the fastest axis. The forward transform goes along y, then x, then z, on every
-/// back end; the inverse goes back the same way.
+/// Index 0 is x, the fastest axis. Both directions go along y, then x, then z, on every back end.
 struct Pass {
   int64_t offset = 0;
   int64_t extent[3] = {1, 1, 1};
@@ -67,7 +66,7 @@ Passes field_passes(const char* function, const FieldRef<void>& field, const Blo
 Passes batch_passes(const char* function, const FieldRef<void>& batch, const BlockShape& shape);
 
 /// Splits a pass by axes until a block has at most `cells` cells. The passes run in this order.
-Passes split_to_fit(const Pass& pass, Direction way, int cells);
+Passes split_to_fit(const Pass& pass, int cells);
 
 /// Grows a block into a tile of at most `cells` cells, first along x up to `width`.
 Tiling choose_tiling(const Pass& pass, int width, int cells);

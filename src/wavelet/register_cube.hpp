@@ -6,14 +6,16 @@
 
 namespace blockwise::detail {
 
-/// Each thread holds 64 values, and lifts whole lines of them. With rows numbered z * Height + y:
+/// Each thread holds 64 values, and lifts whole lines of them. With rows numbered z * Height + y,
+/// thread t holds either
 ///
-/// - before the forward transform, thread t holds a strip: x = t % 32 of rows 64 * (t / 32) on;
-/// - after it, a column: `values[32 * i + z]` is x = 2 * (t % 16) + i, y = t / 16.
+/// - a strip: x = t % 32 of the rows from 64 * (t / 32) on; or
+/// - a column: `values[32 * i + z]` is x = 2 * (t % 16) + i, y = t / 16.
 ///
-/// `Ordered` puts coefficients at their positions in a full line, with zeros where a short line
-/// has none. Otherwise each stays at the sample where lifting leaves it.
-template <class T, int Height, bool Ordered> class RegisterCube {
+/// A Route says which `way` to lift, whether that goes `to_columns` or back to strips, at which
+/// index along each axis a sample is found (`source`) and left (`target`), and whether it
+/// `zeroes_unused` indices of a short line.
+template <class T, int Height> class RegisterCube {
 public:
   static constexpr int edge = 32;
   static constexpr int team_size = edge * Height * edge / 64;
@@ -33,16 +35,19 @@ public:
   ///
   /// The axes share one copy of the lifting. Unrolled, the encoder would outgrow the instruction
   /// cache, and run at half the speed.
-  template <Direction Way> BLOCKWISE_DEVICE static void transform(Values& values, const int (&extent)[3], Storage& storage) {
-    constexpr bool forward = Way == Direction::forward;
+  ///
+  /// A thread that holds only zeros may say so, and skip its first lines.
+  template <class Route>
+  BLOCKWISE_DEVICE static void transform(Values& values, const int (&extent)[3], Storage& storage, bool only_zeros = false) {
+    constexpr bool forward = Route::to_columns;
     BLOCKWISE_NO_UNROLL
     for (int turn = 0;; ++turn) {
       const bool along_y = turn == (forward ? 0 : 2);
       const int n = along_y ? extent[1] : turn == 1 ? extent[0] : extent[2];
       if (Height != edge && along_y) {
-        lift_lines<Way, Height>(values, n);
-      } else {
-        lift_lines<Way, edge>(values, n);
+        lift_lines<Route, Height>(values, n);
+      } else if (turn > 0 || !only_zeros) {
+        lift_lines<Route, edge>(values, n);
       }
       if (turn == 2) {
         break;
@@ -58,12 +63,24 @@ public:
     }
   }
 
+/// Lifts each thread's two lines of `n`. Then, unless `nx` is 0, lifts across each 32 threads.
+  template <class Route> BLOCKWISE_DEVICE static void transform_squares(Values& values, int n, int nx, Storage& storage) {
+    BLOCKWISE_NO_UNROLL
+    for (int turn = 0; turn < 2; ++turn) {
+      lift_lines<Route, edge>(values, turn == 0 ? n : nx);
+      if (nx == 0) {
+        break;
+      }
+      transpose_squares(values, storage);
+    }
+  }
+
 private:
-  template <Direction Way, int Length> BLOCKWISE_DEVICE static void lift_lines(Values& values, int n) {
+  template <class Route, int Length> BLOCKWISE_DEVICE static void lift_lines(Values& values, int n) {
     if (n == Length) {
       BLOCKWISE_UNROLL
       for (int first = 0; first < 64; first += Length) {
-        lift_one<Way, Length>(values + first, values + first, Length);
+        lift_one<Route, Length>(values + first, values + first, Length);
       }
       return;
     }
@@ -71,7 +88,7 @@ private:
     BLOCKWISE_NO_UNROLL
     for (int first = 0; first < 64; first += Length) {
       T line[Length];
-      lift_one<Way, Length>(values, line, opaque(n));
+      lift_one<Route, Length>(values, line, opaque(n));
       BLOCKWISE_UNROLL
       for (int i = 0; i < 64; ++i) {
         values[i] = i < 64 - Length ? values[i + Length] : line[i - (64 - Length)];
@@ -79,17 +96,17 @@ private:
     }
   }
 
-  template <Direction Way, int Length> BLOCKWISE_DEVICE static void lift_one(const T* source, T* target, int n) {
+  template <class Route, int Length> BLOCKWISE_DEVICE static void lift_one(const T* source, T* target, int n) {
     T line[Length];
     BLOCKWISE_UNROLL
     for (int i = 0; i < Length; ++i) {
-      line[i] = source[Ordered ? source_position<Way>(i, Length) : i];
+      line[i] = source[Route::source(i, Length)];
     }
-    scalar::lift_line<Way>(line, n);
+    scalar::lift_line<Route::way>(line, n);
     BLOCKWISE_UNROLL
     for (int i = 0; i < Length; ++i) {
-      const bool unused = Ordered && Way == Direction::forward && i >= n;
-      target[Ordered ? target_position<Way>(i, Length) : i] = unused ? T(0) : line[i];
+      const bool unused = Route::zeroes_unused && i >= n;
+      target[Route::target(i, Length)] = unused ? T(0) : line[i];
     }
   }
 

@@ -26,14 +26,13 @@ template <Direction Way, class T, int Capacity> struct TileKernel {
     const int pitch = tiling.edge[0] + 1;
     const Grid<int64_t> field{data + place.offset, {pass.stride[0], pass.stride[1], pass.stride[2]}};
     const Grid<int> buffer{team_storage<Storage>().values, {1, pitch, pitch * tiling.edge[1]}};
-    constexpr bool forward = Way == Direction::forward;
-    lift_or_copy<forward ? 1 : 2>(place, field, buffer);
+    lift_or_copy<1>(place, field, buffer);
     Team::barrier();
     if (pass.edge[0] > 1) {
       lift<0>(place, buffer, buffer);
       Team::barrier();
     }
-    lift_or_copy<forward ? 2 : 1>(place, buffer, field);
+    lift_or_copy<2>(place, buffer, field);
   }
 
 private:

@@ -13,12 +13,14 @@ struct Interval {
 /// The calling thread's share of `Count` items; shares follow one another in rank order.
 template <int Count, class Team> BLOCKWISE_INLINE Interval share(const Team& team) {
   static_assert(Count % Team::size == 0);
-  return {team.rank() * (Count / Team::size), (team.rank() + 1) * (Count / Team::size)};
+  const int begin = team.rank() * (Count / Team::size);
+  return {begin, begin + Count / Team::size};
 }
 
 template <class Team> BLOCKWISE_INLINE Interval share(const Team& team, int count) {
-  const int each = ceil_div(count, Team::size);
-  return {min(team.rank() * each, count), min((team.rank() + 1) * each, count)};
+  const int each = int(ceil_div(unsigned(count), Team::size));
+  const int begin = min(team.rank() * each, count);
+  return {begin, min(begin + each, count)};
 }
 
 struct Cell {

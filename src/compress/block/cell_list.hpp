@@ -63,14 +63,15 @@ public:
     if (m_count == 0) {
       return true;
     }
-    const auto high_word = [&](int i) {
-      const int left = high_bits() - 32 * i;
-      return in.word(first_word + i) & (left < 32 ? low_bits(left) : ~0U);
+    const Interval own = share(team, high_bits());
+    const auto highs_from = [&](int bit) {
+      const int left = own.end - bit;
+      return in.peek(32 * first_word + bit) & (left < 32 ? low_bits(left) : ~0U);
     };
-    const Interval own = share(team, ceil_div(high_bits(), 32));
     int ones = 0;
-    for (int i = own.begin; i < own.end; ++i) {
-      ones += count_ones(high_word(i));
+    BLOCKWISE_NO_UNROLL
+    for (int bit = own.begin; bit < own.end; bit += 32) {
+      ones += count_ones(highs_from(bit));
     }
     int total = 0;
     int index = team.scan(ones, total);
@@ -78,13 +79,13 @@ public:
       return false;
     }
     uint32_t low_at = 32 * first_word + low_position(index);
-    for (int i = own.begin; i < own.end; ++i) {
-      for (uint32_t rest = high_word(i); rest != 0; rest &= rest - 1, ++index) {
-        const uint32_t high = 32 * i + trailing_zeros(rest) - index;
+    BLOCKWISE_NO_UNROLL
+    for (int bit = own.begin; bit < own.end; bit += 32) {
+      for (uint32_t rest = highs_from(bit); rest != 0; rest &= rest - 1, ++index) {
+        const uint32_t high = bit + trailing_zeros(rest) - index;
         const auto low = in.take<uint32_t>(low_at, m_low_bits + Signed);
         const uint32_t position = high << m_low_bits | (low & low_bits(m_low_bits));
-        visit(int(position / 64), int(position % 64),
-              Signed ? low >> m_low_bits : first_word + bit_words() + index * ValueWords);
+        visit(position / 64, position % 64, Signed ? low >> m_low_bits : first_word + bit_words() + index * ValueWords);
       }
     }
     return true;

@@ -59,7 +59,7 @@ BLOCKWISE_INLINE CoefficientLayout write_coefficients(Team& team, const Tile& ti
     classes[column] = classify_column(tile, column, own);
     bitmap_words |= uint32_t(!classes[column].empty()) << (column / 32);
   }
-  bitmap_words = team.reduce(bitmap_words, [](uint32_t a, uint32_t b) { return a | b; });
+  bitmap_words = team.unite(bitmap_words);
   SectionSizes total{0};
   const SectionSizes before{team.scan(own.packed, total.packed)};
   const CoefficientLayout layout{bitmap_words, ceil_div(total.classes() + total.quotients(), 32)};

@@ -69,9 +69,9 @@ template <class T> struct Request {
   }
 
   [[nodiscard]] BLOCKWISE_FUNCTION Tolerance<T> tolerance() const {
-    // Within these limits, the step and its inverse are normal numbers.
+    // Within these limits, the step, its inverse and half a nudge are normal numbers.
     const double exact = min(bound(), double(largest_finite<T>) / 64);
-    T rounded = exact < smallest_normal<T> ? T(0) : T(exact);
+    T rounded = exact < 2 * smallest_normal<T> ? T(0) : T(exact);
     if (rounded > exact) {
       rounded = bit_cast<T>(bit_cast<UnsignedOf<T>>(rounded) - 1);
     }

@@ -40,7 +40,7 @@ public:
   }
 
   BLOCKWISE_DEVICE void inverse(Team& /*team*/, const Extent& extent) {
-    Transform::inverse(m_values, extent, storage().transform, m_memory);
+    Transform::inverse(m_values, extent, storage().transform, m_memory, m_occupied == 0);
   }
 
   [[nodiscard]] BLOCKWISE_DEVICE uint32_t distortion() const {
@@ -106,6 +106,7 @@ public:
   }
 
   BLOCKWISE_DEVICE void set_group(int /*column*/, int g, const Group<Folded>& group) {
+    m_occupied |= 1U << g;
     BLOCKWISE_UNROLL
     for (int i = 0; i < group_size; ++i) {
       m_values[slot(g, i)] = scalar::dequantise(SignedOf<T>(group[i]));
@@ -122,13 +123,14 @@ public:
   }
 
   BLOCKWISE_DEVICE void clear() {
+    m_occupied = 0;
     BLOCKWISE_UNROLL
     for (T& value : m_values) {
       value = 0;
     }
   }
 
-  /// Any thread may read a nudge; it reaches the strip's owner as a bit in team storage.
+  /// Any thread may read a nudge; it reaches the strip's owner as two bits in team storage.
   template <class ReadNudges>
   BLOCKWISE_DEVICE bool restore(Team& team, const PayloadHeader<T>& header, ReadNudges read_nudges) {
     BLOCKWISE_UNROLL
@@ -143,19 +145,16 @@ public:
     bits[Team::rank()] = {};
     // Reading starts with a scan, whose barrier also ends the clearing.
     const bool valid = read_nudges([&](int strip, int row, uint32_t too_high) {
-      Team::merge(&bits[strip].values[2 * too_high + row / 32], 1U << (row % 32));
+      Team::merge(&bits[strip].values[row / 16], (3 - 2 * too_high) << (row % 16 * 2));
     });
     team.barrier();
     const auto own = bits[Team::rank()];
-    const T nudge = header.nudge();
+    const T half_nudge = header.nudge() / 2;
     BLOCKWISE_UNROLL
     for (int row = 0; row < 64; ++row) {
-      if ((own.values[row / 32] >> (row % 32) & 1) != 0) {
-        m_values[row] += nudge;
-      }
-      if ((own.values[2 + row / 32] >> (row % 32) & 1) != 0) {
-        m_values[row] -= nudge;
-      }
+      // As the top of a number, the two bits make 2, -2 or -0, and adding -0 changes nothing.
+      const uint32_t top = (own.values[row / 16] << (30 - row % 16 * 2) & 0xC0000000U) ^ 0x80000000U;
+      m_values[row] = scalar::fused(bit_cast<T>(Folded(top) << (8 * sizeof(T) - 32)), half_nudge, m_values[row]);
     }
     return valid;
   }

@@ -6,15 +6,23 @@
 
 namespace blockwise::detail {
 
+template <Direction Way> struct CodecRoute {
+  static constexpr Direction way = Way;
+  static constexpr bool to_columns = Way == Direction::forward;
+  static constexpr bool zeroes_unused = to_columns;
+  BLOCKWISE_DEVICE static int source(int sample, int length) { return source_position<Way>(sample, length); }
+  BLOCKWISE_DEVICE static int target(int sample, int length) { return target_position<Way>(sample, length); }
+};
+
 template <class T, class Shape> struct DeviceTransform {
-  using Cube = RegisterCube<T, Shape::y, true>;
+  using Cube = RegisterCube<T, Shape::y>;
   using Storage = typename Cube::Storage;
 
   BLOCKWISE_DEVICE static void forward(T (&values)[64], const int (&extent)[3], Storage& storage, T* /*tile*/) {
-    Cube::template transform<Direction::forward>(values, extent, storage);
+    Cube::template transform<CodecRoute<Direction::forward>>(values, extent, storage);
   }
-  BLOCKWISE_DEVICE static void inverse(T (&values)[64], const int (&extent)[3], Storage& storage, T* /*tile*/) {
-    Cube::template transform<Direction::inverse>(values, extent, storage);
+  BLOCKWISE_DEVICE static void inverse(T (&values)[64], const int (&extent)[3], Storage& storage, T* /*tile*/, bool only_zeros) {
+    Cube::template transform<CodecRoute<Direction::inverse>>(values, extent, storage, only_zeros);
   }
 };
 
@@ -43,7 +51,7 @@ template <class T> struct DeviceTransform<T, SheetShape> {
     }
   }
 
-  BLOCKWISE_DEVICE static void inverse(T (&values)[64], const int (&extent)[3], Storage& storage, T* tile) {
+  BLOCKWISE_DEVICE static void inverse(T (&values)[64], const int (&extent)[3], Storage& storage, T* tile, bool /*only_zeros*/) {
     T* column = tile + Team::rank() / 64 * 32 * Shape::x + Team::rank() % 64 * 2;
     BLOCKWISE_UNROLL
     for (int i = 0; i < 64; ++i) {

@@ -44,7 +44,7 @@ bool complete_box(Box& box, int value_bytes) {
     box.count[i] = uint32_t(count);
     write_value(&identity[2 + 2 * i], box.extent[i]);
   }
-  box.numbering = GridNumbering(box.count);
+  box.order = BlockOrder(box.count);
   box.seed = checksum(identity, std::size(identity));
   return true;
 }

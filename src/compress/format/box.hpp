@@ -1,10 +1,10 @@
 // A box: a part of the field that is coded on its own, as an index and a grid of blocks.
 #pragma once
 
+#include "compress/format/block_order.hpp"
 #include "compress/format/checksum.hpp"
 #include "compress/format/words.hpp"
 
-#include <blockwise/detail/backend/divisor.hpp>
 #include <blockwise/detail/field_ref.hpp>
 
 namespace blockwise::detail {
@@ -36,10 +36,13 @@ struct Box {
   // The rest follows from the above and the value type.
   int edge[3];
   uint32_t count[3];
-  GridNumbering numbering;
+  BlockOrder order;
   uint32_t seed; ///< part of every block's checksum, so that no block decodes in another geometry
 
   [[nodiscard]] BLOCKWISE_INLINE uint32_t blocks() const { return count[0] * count[1] * count[2]; }
+  [[nodiscard]] BLOCKWISE_INLINE uint32_t number_of(const GridIndex& block) const {
+    return (block.along[2] * count[1] + block.along[1]) * count[0] + block.along[0];
+  }
   [[nodiscard]] BLOCKWISE_INLINE uint32_t descriptor() const {
     return uint32_t(axis[0]) | uint32_t(axis[1]) << 8 | uint32_t(axis[2]) << 16 | uint32_t(form) << 24;
   }

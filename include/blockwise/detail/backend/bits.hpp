@@ -35,7 +35,8 @@ template <class Word> BLOCKWISE_INLINE int count_ones(Word word) {
 /// The word must not be zero.
 template <class Word> BLOCKWISE_INLINE int trailing_zeros(Word word) {
 #if defined(__CUDA_ARCH__)
-  return sizeof(Word) <= 4 ? __clz(__brev(uint32_t(word))) : __clzll(__brevll(word));
+  const bool in_low = sizeof(Word) <= 4 || uint32_t(word) != 0;
+  return __clz(__brev(in_low ? uint32_t(word) : uint32_t(uint64_t(word) >> 32))) + (in_low ? 0 : 32);
 #else
   return sizeof(Word) <= 4 ? __builtin_ctz(uint32_t(word)) : __builtin_ctzll(word);
 #endif

@@ -74,10 +74,16 @@ public:
     BLOCKWISE_DEVICE const T& operator[](int /*item*/) const { return value; }
   };
 
+  /// Read anew each time. Otherwise all that follows from it is computed once, and then spilled.
   BLOCKWISE_DEVICE static int rank() {
-    const int rank = int(threadIdx.y);
+#if defined(__CUDA_ARCH__)
+    unsigned rank;
+    asm volatile("mov.u32 %0, %%tid.y;" : "=r"(rank));
+#else
+    const unsigned rank = threadIdx.y;
+#endif
     __builtin_assume(rank < Size);
-    return rank;
+    return int(rank);
   }
 
   BLOCKWISE_DEVICE static void barrier() { __syncthreads(); }
@@ -94,23 +100,22 @@ public:
 
   /// `combine` must be commutative and associative.
   template <class T, class Combine> BLOCKWISE_DEVICE T reduce(T value, Combine combine) {
-    value = reduce_lanes<LaneWidth>(value, combine);
-    const T* partial = publish(value, lane() == 0);
-    return reduce_lanes<groups>(partial[lane() % groups], combine);
+    const int own = rank();
+    value = reduce_lanes<LaneWidth>(value, combine, own);
+    return reduce_lanes<groups>(publish(value, own, 0), combine, own);
   }
 
-  template <class T> BLOCKWISE_DEVICE T sum(T value) {
-    return reduce(value, [](T a, T b) { return a + b; });
-  }
+  template <class T> BLOCKWISE_DEVICE T sum(T value) { return reduce(value, Sum()); }
+  BLOCKWISE_DEVICE uint32_t unite(uint32_t bits) { return reduce(bits, Union()); }
 
   /// The sum over lower ranks.
   template <class T> BLOCKWISE_DEVICE T scan(T value, T& total) {
-    const T inclusive = scan_lanes<LaneWidth>(value);
-    const T* partial = publish(inclusive, lane() == LaneWidth - 1);
-    const T own = partial[lane() % groups];
-    const T through = scan_lanes<groups>(own);
+    const int own = rank();
+    const T inclusive = scan_lanes<LaneWidth>(value, own);
+    const T group_sum = publish(inclusive, own, LaneWidth - 1);
+    const T through = scan_lanes<groups>(group_sum, own);
     total = shuffle(through, groups - 1);
-    return shuffle(T(through - own), rank() / LaneWidth) + inclusive - value;
+    return shuffle(T(through - group_sum), own / LaneWidth) + inclusive - value;
   }
 
   /// A value that all threads read. It lies in team storage, where it takes none of their
@@ -170,17 +175,23 @@ private:
   };
   int m_turn = 0;
 
-  BLOCKWISE_DEVICE static int lane() { return rank() % LaneWidth; }
+  struct Sum {
+    template <class T> BLOCKWISE_DEVICE T operator()(T a, T b) const { return a + b; }
+  };
+  struct Union {
+    BLOCKWISE_DEVICE uint32_t operator()(uint32_t a, uint32_t b) const { return a | b; }
+  };
 
-  template <class T> BLOCKWISE_DEVICE const T* publish(const T& value, bool writer) {
+  /// One lane of each group gives a value; lane i gets that of group i % groups.
+  template <class T> BLOCKWISE_DEVICE T publish(const T& value, int own, int giver) {
     static_assert(sizeof(T) <= 4 * sizeof(uint64_t));
     m_turn ^= 1;
     T* slots = reinterpret_cast<T*>(team_storage<Slots>().words[m_turn]);
-    if (writer) {
-      slots[rank() / LaneWidth] = value;
+    if (own % LaneWidth == giver) {
+      slots[own / LaneWidth] = value;
     }
     barrier();
-    return slots;
+    return slots[own % groups];
   }
 
   template <class T> BLOCKWISE_DEVICE static T shuffle(const T& value, int source) {
@@ -200,19 +211,28 @@ private:
   }
 
   template <int Width, class T, class Combine>
-  BLOCKWISE_DEVICE static T reduce_lanes(T value, Combine combine) {
+  BLOCKWISE_DEVICE static T reduce_lanes(T value, Combine combine, int own) {
     BLOCKWISE_UNROLL
     for (int distance = 1; distance < Width; distance *= 2) {
-      value = combine(value, shuffle(value, lane() ^ distance));
+      value = combine(value, shuffle(value, own ^ distance));
     }
     return value;
   }
 
-  template <int Width, class T> BLOCKWISE_DEVICE static T scan_lanes(T value) {
+  #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  template <int Width> BLOCKWISE_DEVICE static uint32_t reduce_lanes(uint32_t value, Union /*combine*/, int /*own*/) {
+    return __reduce_or_sync(~0U, value);
+  }
+  template <int Width> BLOCKWISE_DEVICE static uint32_t reduce_lanes(uint32_t value, Sum /*combine*/, int own) {
+    return __reduce_add_sync(~0U, own % LaneWidth < Width ? value : 0);
+  }
+#endif
+
+  template <int Width, class T> BLOCKWISE_DEVICE static T scan_lanes(T value, int own) {
     BLOCKWISE_UNROLL
     for (int distance = 1; distance < Width; distance *= 2) {
-      const T lower = shuffle(value, lane() - distance);
-      if (lane() % Width >= distance) {
+      const T lower = shuffle(value, own - distance);
+      if (own % Width >= distance) {
         value += lower;
       }
     }
