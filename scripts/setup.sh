@@ -104,13 +104,22 @@ provide_catch2() {
   export Catch2_ROOT=$deps/catch2
 }
 
-# configure [CMAKE_OPTION...]
-configure() {
+install_project_packages() {
   install_packages g++ cmake ninja-build xz-utils libhwy-dev libcli11-dev nlohmann-json3-dev \
     libbenchmark-dev python3-numpy
+}
+
+# configure [CMAKE_OPTION...]
+configure() {
+  install_project_packages
   provide_kokkos
   provide_catch2
-  quietly cmake -S "$root" --preset release -G Ninja "$@"
+  # A build folder remembers its Kokkos and compiler, so another choice starts it afresh.
+  local choice="${Kokkos_ROOT:-} ${Kokkos_DIR:-} ${CXX:-}" fresh=()
+  [[ $(cat "$build/choice" 2>/dev/null) == "$choice" ]] || fresh=(--fresh)
+  quietly cmake -S "$root" --preset release -G Ninja "${fresh[@]}" \
+    -DBLOCKWISE_WARNINGS_AS_ERRORS="${BLOCKWISE_WARNINGS_AS_ERRORS:-OFF}" "$@"
+  echo "$choice" >"$build/choice"
 }
 
 # build_targets [TARGET...]

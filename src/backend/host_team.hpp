@@ -15,7 +15,7 @@ template <int Items> struct HostTeam {
   template <class T> class Common {
   public:
     template <class Make> void set(Make make) { m_value = make(); }
-    const T& operator*() const { return m_value; }
+    T& operator*() { return m_value; }
     const T* operator->() const { return &m_value; }
 
   private:

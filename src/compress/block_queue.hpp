@@ -4,38 +4,51 @@
 
 namespace blockwise::detail {
 
-/// Hands blocks to a team, in rising order. Drawing and taking are separate, so that other work can
-/// hide the latency of the counter.
+/// Hands a team its turns, in rising order. The last thread, which has the least coding to do,
+/// prepares the next ticket while the others start on this one. Near the end it does not, since a
+/// ticket drawn early could leave another worker idle.
 template <class Team, class Ticket> class BlockQueue {
 public:
-  BLOCKWISE_INLINE BlockQueue(const Workers& workers, uint32_t blocks) : m_counter(&workers.control->next_block), m_blocks(blocks) {
-    draw();
-  }
+  BLOCKWISE_INLINE BlockQueue(const Workers& workers, uint32_t turns) : m_workers(workers), m_turns(turns) {}
 
-  BLOCKWISE_INLINE void draw() {
-    if (Team::rank() == 0) {
-      m_drawn = Team::increment(m_counter);
-    }
-  }
-
-  /// Collective. Makes the ticket for the number last drawn; false if no block is left.
+  /// Collective. `make(turn)` gives a ticket. False if no turn is left.
   template <class Make> BLOCKWISE_INLINE bool take(Make make) {
-    m_taken.set([&] { return m_drawn < m_blocks ? Taken{true, make(m_drawn)} : Taken{}; });
-    return m_taken->valid;
+    const bool prepared = m_prepared;
+    Drawn& current = (*m_drawn).slots[m_slot];
+    m_slot ^= 1;
+    BLOCKWISE_NO_UNROLL
+    for (int ahead = 0; ahead < 2; ++ahead) { // a loop, so that `make` is compiled once
+      if (Team::rank() == Team::size - 1 && (ahead == 0 ? !prepared : m_prepared)) {
+        Drawn& drawn = ahead == 0 ? current : (*m_drawn).slots[m_slot];
+        drawn.turn = Team::increment(&m_workers.control->next_turn);
+        if (drawn.turn < m_turns) {
+          drawn.ticket = make(drawn.turn);
+        }
+      }
+      if (ahead == 0) {
+        Team::barrier();
+        m_prepared = current.turn + 3 * m_workers.count < m_turns;
+      }
+    }
+    return current.turn < m_turns;
   }
 
-  [[nodiscard]] BLOCKWISE_INLINE const Ticket& ticket() const { return m_taken->ticket; }
+  [[nodiscard]] BLOCKWISE_INLINE const Ticket& ticket() { return (*m_drawn).slots[m_slot ^ 1].ticket; }
 
 private:
-  struct Taken {
-    bool valid;
+  struct Drawn {
+    uint32_t turn;
     Ticket ticket;
   };
+  struct Pair {
+    Drawn slots[2];
+  };
 
-  uint32_t* m_counter;
-  uint32_t m_blocks;
-  uint32_t m_drawn = 0;
-  typename Team::template Common<Taken> m_taken;
+  const Workers& m_workers;
+  uint32_t m_turns;
+  int m_slot = 0;
+  bool m_prepared = false;
+  typename Team::template Common<Pair> m_drawn;
 };
 
 } // namespace blockwise::detail

@@ -9,7 +9,6 @@ namespace blockwise::detail {
 template <class Tile, class Team, class T> BLOCKWISE_INLINE void decode_box(Team& team, const DecodeJob<T>& job, int worker) {
   Tile tile(job.workers.template memory_of<T>(worker));
   struct Ticket {
-    bool draws_early; ///< which hides the counter's latency, but near the end would idle workers
     IndexEntry entry;
     uint32_t payload_sum;
     BlockRef<T, typename Tile::Shape> block;
@@ -24,19 +23,13 @@ template <class Tile, class Team, class T> BLOCKWISE_INLINE void decode_box(Team
     uint32_t checksum = 0;
     const IndexEntry entry = IndexEntry::read(job.words, number, checksum);
     const auto block = block_ref<typename Tile::Shape>(job.box, job.memory, index);
-    return Ticket{drawn + 2 * job.workers.count < job.blocks(), entry, checksum - entry.checksum(job.box.seed, number, 0), block};
+    return Ticket{entry, checksum - entry.checksum(job.box.seed, number, 0), block};
   };
   BlockQueue<Team, Ticket> queue(job.workers, job.blocks());
   while (queue.take(ticket_for)) {
     const Ticket& ticket = queue.ticket();
-    if (ticket.draws_early) {
-      queue.draw();
-    }
     if (!decode_block(team, tile, job.words, job.size, ticket.entry, ticket.payload_sum, ticket.block)) {
       Team::post(&job.workers.control->damaged, 1);
-    }
-    if (!ticket.draws_early) {
-      queue.draw();
     }
   }
 }
@@ -72,7 +65,7 @@ template <class Team> BLOCKWISE_FUNCTION void report_decoding(Team& team, const 
   if (team.rank() == 0) {
     Control& control = *job.control;
     control.outcome = {!expected ? Status::unexpected_stream : control.damaged != 0 ? Status::damaged_block : Status::ok, bytes};
-    control.next_block = 0;
+    control.next_turn = 0;
     control.damaged = 0;
   }
 }

@@ -26,7 +26,6 @@ public:
     while (queue.take([&](uint32_t turn) { return ticket_for(turn); })) {
       const Ticket& ticket = queue.ticket();
       const IndexEntry entry = BlockEncoder<Tile>(m_team, tile, ticket.block, *tolerance, tile_memory(payload_slots), slot(1 - m_held->slot)).encode();
-      queue.draw();
       if (m_team.rank() == 0) {
         Team::post(m_job.progress + ticket.turn, entry.size + 1);
       }
@@ -114,7 +113,7 @@ template <class Team, class T> BLOCKWISE_FUNCTION void finish_stream(Team& team,
   }
   const bool fits = words <= job.capacity;
   job.workers.control->outcome = {fits ? Status::ok : Status::buffer_too_small, words * word_bytes};
-  job.workers.control->next_block = 0;
+  job.workers.control->next_turn = 0;
   SingleBoxFrame frame = job.frame;
   frame.header.bytes = words * word_bytes;
   frame.header.bound = job.request.bound();

@@ -14,9 +14,9 @@ namespace blockwise::detail {
 
 template <class Exec, class T> struct Engine {
   using Kernels = host::Kernels<T>;
-  template <class Shape> static constexpr int working_tiles = host::working_tiles;
+  static constexpr int working_tiles = host::working_tiles;
 
-  static int workers(const Exec& exec) { return exec.concurrency(); }
+  template <class Shape> static int workers(const Exec& exec) { return exec.concurrency(); }
   static int range_workers(const Exec& exec) { return exec.concurrency(); }
 
   static void measure(const Exec& exec, const RangeJob<T>& job) {
@@ -38,10 +38,10 @@ template <class Exec, class T> struct Engine {
 
 #if defined(BLOCKWISE_ENABLE_DEVICE)
 template <class T> struct Engine<DeviceSpace, T> {
-  template <class Shape> static constexpr int working_tiles = device::working_tiles<Shape>;
+  static constexpr int working_tiles = 0;
 
-  static int workers(const DeviceSpace& exec) { return device::multiprocessors(exec); }
-  static int range_workers(const DeviceSpace& exec) { return 4 * workers(exec); }
+  template <class Shape> static int workers(const DeviceSpace& exec) { return device::multiprocessors(exec) * device::teams_per_multiprocessor<T, Shape>; }
+  static int range_workers(const DeviceSpace& exec) { return 4 * device::multiprocessors(exec); }
 
   static constexpr auto measure = device::measure<T>;
   static constexpr auto encode = device::encode<T>;

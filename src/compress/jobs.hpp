@@ -12,7 +12,7 @@ namespace blockwise::detail {
 /// Shared by the workers. The last kernel of each call zeroes the counters for the next.
 struct Control {
   Outcome outcome;
-  uint32_t next_block;
+  uint32_t next_turn;
   uint32_t damaged;
   ValueRange range;
 };

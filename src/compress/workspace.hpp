@@ -10,12 +10,12 @@ public:
   using Memory = typename Exec::memory_space;
 
   Workspace(const Exec& exec, const Box& box)
-      : m_blocks(box.blocks()), m_most_workers(Engine<Exec, T>::workers(exec)),
+      : m_exec(exec), m_blocks(box.blocks()),
         m_progress_at(aligned(sizeof(Control))),
         m_workers_at(m_progress_at + aligned(uint64_t(m_blocks) * word_bytes)) {
     // The least is one worker of either shape, since a stream may bring the other one.
     const uint64_t least = max(worker_bytes(CubeShape<T>(), encoder_tiles), worker_bytes(SheetShape(), encoder_tiles));
-    const uint64_t wanted = min<uint64_t>(m_blocks, m_most_workers) * worker_bytes(box, encoder_tiles);
+    const uint64_t wanted = min<uint64_t>(m_blocks, most_workers(box)) * worker_bytes(box, encoder_tiles);
     m_bytes = Kokkos::View<uint8_t*, Memory>(
         Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, std::string("blockwise::compress::workspace")),
         m_workers_at + max(least, wanted));
@@ -34,7 +34,7 @@ public:
   [[nodiscard]] Workers workers(const Box& box, uint32_t blocks, int own_tiles) const {
     const uint64_t each = worker_bytes(box, own_tiles);
     const uint64_t room = (bytes() - m_workers_at) / max<uint64_t>(each, 1);
-    const int count = int(min<uint64_t>(room, min<uint64_t>(blocks, m_most_workers)));
+    const int count = int(min<uint64_t>(room, min<uint64_t>(blocks, most_workers(box))));
     return {control(), m_bytes.data() + m_workers_at, each, count};
   }
 
@@ -43,14 +43,18 @@ private:
   static uint64_t aligned(uint64_t bytes) { return ceil_div(bytes, 128) * 128; }
 
   template <class Shape> static uint64_t worker_bytes(Shape /*shape*/, int own_tiles) {
-    return uint64_t(own_tiles + Engine<Exec, T>::template working_tiles<Shape>) * Shape::cells * sizeof(T);
+    return uint64_t(own_tiles + Engine<Exec, T>::working_tiles) * Shape::cells * sizeof(T);
   }
   static uint64_t worker_bytes(const Box& box, int own_tiles) {
     return with_shape<T>(box, [&](auto shape) { return worker_bytes(shape, own_tiles); });
   }
 
+  [[nodiscard]] int most_workers(const Box& box) const {
+    return with_shape<T>(box, [&](auto shape) { return Engine<Exec, T>::template workers<decltype(shape)>(m_exec); });
+  }
+
+  Exec m_exec;
   uint32_t m_blocks;
-  int m_most_workers;
   uint64_t m_progress_at;
   uint64_t m_workers_at;
   Kokkos::View<uint8_t*, Memory> m_bytes;

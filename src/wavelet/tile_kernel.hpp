@@ -2,8 +2,9 @@
 #pragma once
 
 #include "wavelet/pass.hpp"
+#include "wavelet/split_line.hpp"
 
-#include <blockwise/detail/backend/device_team.hpp>
+
 
 namespace blockwise::detail {
 
@@ -12,9 +13,11 @@ template <class T> inline constexpr int largest_device_tile = 32768 / int(sizeof
 /// `Capacity` is the longest edge of a block.
 template <Direction Way, class T, int Capacity> struct TileKernel {
   static constexpr int cells = largest_device_tile<T> / (Capacity == 8 ? 2 : 1);
-  static constexpr int team_size = clamp(cells / Capacity, 64, 256);
+  static constexpr int samples = min(Capacity, 32); ///< of a line, in one thread
+  static constexpr int parts = Capacity / samples;
+  static constexpr int team_size = min(cells / samples, 256);
   static constexpr int resident_teams =
-      clamp(65536 / (team_size * (Capacity * int(sizeof(T)) / 4 + 32)), 1, 6);
+      clamp(65536 / (team_size * (samples * int(sizeof(T)) / 4 + 32)), 1, 6);
   using Team = DeviceTeam<team_size>;
 
   T* data;
@@ -65,6 +68,7 @@ private:
     BLOCKWISE_NO_UNROLL
     for (int line = Team::rank();; line += team_size) {
       int rest = line;
+      const LinePart<parts> part{take(rest, parts)};
       int cell[3];
       cell[inner] = take(rest, tiling.edge[inner]);
       cell[outer] = take(rest, tiling.edge[outer]);
@@ -78,7 +82,10 @@ private:
       }
       const T* from = source.at(cell);
       T* to = target.at(cell);
-      if (fits_registers<T, Capacity> && n == Capacity) {
+      if constexpr (parts > 1) {
+        part.template transform<Way, T>([&](int i) -> const T& { return from[i * source.step[Axis]]; },
+                                        [&](int i) -> T& { return to[i * target.step[Axis]]; }, n, n);
+      } else if (n == Capacity) {
         scalar::transform_line<Way, Capacity>(from, source.step[Axis], to, target.step[Axis], Capacity, Capacity);
       } else {
         scalar::transform_line<Way, Capacity>(from, source.step[Axis], to, target.step[Axis], n, n);

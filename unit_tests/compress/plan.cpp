@@ -54,7 +54,7 @@ TEMPLATE_TEST_CASE("Any box decodes to the same values as the whole field", "[co
 TEST_CASE("A region reads only its own blocks", "[compress]") {
   const auto field = waves<float>({64, 64, 64}, 3000);
   Bytes stream = compressed(field, AbsoluteError{1e-3});
-  stream[stream.size() - 200] ^= 1U; // in the last block
+  stream[17 * 4 + 7 * 16] ^= 1U; // in the index entry of the last block
   CHECK(misses(cut(field, Origin(5, 6, 7), {50, 20, 50}), restored_region<float>(stream, Origin(5, 6, 7), {50, 20, 50}, Layout::right), 1e-3) == 0);
   CHECK_THROWS_WITH(restored_region<float>(stream, Origin(63, 63, 63), {1, 1, 1}, Layout::right), ContainsSubstring("damaged"));
 }
@@ -100,8 +100,9 @@ TEST_CASE("A plan is reusable, movable, and allocates nothing per call", "[compr
   const Placed<float> field(values);
   const Placed<float> result(Array<float>(values.extents));
   const blockwise::Stream<Exec> buffer("buffer", blockwise::max_compressed_size(field.view()));
+  // Kokkos itself reports an allocation of no bytes for each CUDA team launch.
   Kokkos::Tools::Experimental::set_allocate_data_callback(
-      [](Kokkos::Tools::SpaceHandle, const char*, const void*, std::uint64_t) { ++allocations; });
+ [](Kokkos::Tools::SpaceHandle, const char*, const void*, std::uint64_t bytes) { allocations += int(bytes > 0); });
   blockwise::Compressor first(Exec(), field.view());
   auto plan = std::move(first);
   CHECK(allocations > 0);

@@ -66,7 +66,7 @@ public:
 private:
   [[nodiscard]] BLOCKWISE_INLINE int raw_words() const { return m_block.cells * words_of<T>; }
 
-  [[nodiscard]] BLOCKWISE_INLINE const Block& source() const { return m_special.count > 0 ? *m_smoothed : m_block; }
+  [[nodiscard]] BLOCKWISE_INLINE const Block& source() { return m_special.count > 0 ? *m_smoothed : m_block; }
 
   BLOCKWISE_INLINE static IndexEntry constant(T value) {
     return {bit_cast<UnsignedOf<T>>(value), 0, BlockKind::constant};

@@ -47,7 +47,8 @@ template <class Folded> BLOCKWISE_INLINE int classify(const Group<Folded>& group
 // Packed at two bits a value, a single group is a word with one bit set, and its code is the place
 // of that bit. So singles share the path of the Rice codes, and GPU threads do not diverge.
 inline constexpr int single_width = 2;
-inline constexpr int widest_packed = 32 / group_size;
+inline constexpr int half_group = group_size / 2;
+inline constexpr int widest_packed = 32 / half_group;
 
 template <class Folded, class Writer>
 BLOCKWISE_INLINE void write_group(const Group<Folded>& group, int group_class, Writer& unary, Writer& plain) {
@@ -60,13 +61,16 @@ BLOCKWISE_INLINE void write_group(const Group<Folded>& group, int group_class, W
   }
   unary.put(single ? 0U : codes, single ? 0 : bit_width(codes));
   if (k <= widest_packed) {
-    uint32_t packed = 0;
+    uint32_t halves[2] = {};
     BLOCKWISE_UNROLL
-    for (const Folded value : group) {
-      packed = funnel_right(packed, uint32_t(value), k);
+    for (int i = 0; i < group_size; ++i) {
+      halves[i / half_group] = funnel_right(halves[i / half_group], uint32_t(group[i]), k);
     }
-    packed = uint32_t(uint64_t(packed) >> (32 - group_size * k));
-    plain.put(single ? uint32_t(trailing_zeros(packed)) : packed, plain_bits(group_class));
+    const int width = half_group * k;
+    const uint32_t low = halves[0] >> ((32 - width) & 31);
+    const uint32_t high = halves[1] >> ((32 - width) & 31);
+    plain.put(single ? uint32_t(trailing_zeros(low | high << 8)) : low, single ? 4 : width);
+    plain.put(single ? 0U : high, single ? 0 : width);
   } else {
     BLOCKWISE_UNROLL
     for (const Folded value : group) {
@@ -82,13 +86,16 @@ template <class Folded>
   const bool single = group_class == single_class;
   const int k = single ? single_width : group_class - first_rice_class;
   if (k <= widest_packed) {
-    uint32_t packed = in.peek(plain_at);
+    uint32_t halves[2] = {in.peek(plain_at), in.peek(plain_at + half_group * k)};
     plain_at += plain_bits(group_class);
-    packed = single ? 1U << (packed & 15) : packed;
+    if (single) {
+      halves[0] = 1U << (halves[0] & 15);
+      halves[1] = halves[0] >> 8;
+    }
     BLOCKWISE_UNROLL
-    for (Folded& value : group) {
-      value = packed & low_bits(k);
-      packed >>= k;
+    for (int i = 0; i < group_size; ++i) {
+      group[i] = halves[i / half_group] & low_bits(k);
+      halves[i / half_group] >>= k;
     }
   } else {
     BLOCKWISE_UNROLL

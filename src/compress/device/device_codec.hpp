@@ -7,8 +7,8 @@
 
 namespace blockwise::detail::device {
 
-/// The tiles of workspace that a GPU tile uses.
-template <class Shape> inline constexpr int working_tiles = Shape::y == 1 ? 1 : 0;
+/// How many teams a multiprocessor has registers for.
+template <class T, class Shape> inline constexpr int teams_per_multiprocessor = 128 * 1024 / (Shape::cells * int(sizeof(T)));
 
 int multiprocessors(const DeviceSpace& exec);
 

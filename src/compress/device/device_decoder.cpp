@@ -9,7 +9,7 @@ namespace {
 
 template <class T, class Shape> struct DecodeKernel {
   static constexpr int team_size = Shape::parts;
-  static constexpr int resident_teams = 1;
+  static constexpr int resident_teams = teams_per_multiprocessor<T, Shape>;
   DecodeJob<T> job;
 
   BLOCKWISE_DEVICE void operator()(DeviceTeam<team_size>& team, int worker) const {

@@ -15,7 +15,7 @@ public:
   using Team = DeviceTeam<Shape::parts>;
   using Extent = int[3];
 
-  BLOCKWISE_DEVICE explicit DeviceTile(T* memory) : m_memory(memory) {}
+  BLOCKWISE_DEVICE explicit DeviceTile(T* /*memory*/) {}
 
   BLOCKWISE_DEVICE Span<T> load(Team& team, const BlockRef<const T, Shape>& block) {
     const T filler = block.whole ? T(0) : block[block.last_cell()];
@@ -36,11 +36,11 @@ public:
     for (T& value : m_values) {
       value = scalar::normalise(value, centre, inverse_step);
     }
-    Transform::forward(m_values, extent, storage().transform, m_memory);
+    Transform::forward(m_values, extent, storage().transform);
   }
 
   BLOCKWISE_DEVICE void inverse(Team& /*team*/, const Extent& extent) {
-    Transform::inverse(m_values, extent, storage().transform, m_memory, m_occupied == 0);
+    Transform::inverse(m_values, extent, storage().transform, m_occupied == 0);
   }
 
   [[nodiscard]] BLOCKWISE_DEVICE uint32_t distortion() const {
@@ -173,11 +173,7 @@ public:
 private:
   using Transform = DeviceTransform<T, Shape>;
 
-  union Storage {
-    typename Transform::Storage transform;
-    Packet<uint32_t, 4> nudges[Shape::parts];
-    uint32_t words[2 * Shape::parts];
-  };
+  using Storage = TileStorage<typename Transform::Storage, Shape>;
 
   BLOCKWISE_DEVICE static Storage& storage() { return team_storage<Storage>(); }
 
@@ -237,7 +233,7 @@ private:
 
   T m_values[64];
   uint32_t m_occupied = 0;
-  T* m_memory;
+  
 };
 
 } // namespace blockwise::detail

@@ -61,6 +61,41 @@ template <class T> BLOCKWISE_DEVICE T* advanced(T* base, int64_t step) {
   return base;
 }
 
+/// The lanes of this thread's aligned group of `Width`.
+template <int Width> BLOCKWISE_DEVICE unsigned lanes_among() {
+  if constexpr (Width >= 32) {
+    return ~0U;
+  } else {
+    return low_bits(Width) << (threadIdx.y % 32 / Width * Width);
+  }
+}
+
+/// The value that lane `source % Width` of the group passes. Other groups need not take part.
+template <int Width, class T> BLOCKWISE_DEVICE T exchange_among(const T& value, int source) {
+  struct Words {
+    uint32_t at[sizeof(T) / 4];
+  };
+  auto words = bit_cast<Words>(value);
+  BLOCKWISE_UNROLL
+  for (uint32_t& word : words.at) {
+#if defined(BLOCKWISE_ENABLE_CUDA)
+    word = __shfl_sync(lanes_among<Width>(), word, source, Width);
+#else
+    word = __shfl(word, source & (Width - 1), Width);
+#endif
+  }
+  return bit_cast<T>(words);
+}
+
+template <int Width> BLOCKWISE_DEVICE void synchronise_among() {
+#if defined(BLOCKWISE_ENABLE_CUDA)
+  __syncwarp(lanes_among<Width>());
+#else
+  __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "wavefront");
+  __builtin_amdgcn_wave_barrier();
+#endif
+}
+
 /// Each thread must make the same collective calls in the same order. Every collective is also a
 /// barrier.
 template <int Size, int LaneWidth = native_lane_width> class DeviceTeam {
@@ -89,14 +124,7 @@ public:
   BLOCKWISE_DEVICE static void barrier() { __syncthreads(); }
 
   /// Orders memory among the threads that run in lockstep.
-  BLOCKWISE_DEVICE static void lane_barrier() {
-#if defined(BLOCKWISE_ENABLE_CUDA)
-    __syncwarp();
-#else
-    __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "wavefront");
-    __builtin_amdgcn_wave_barrier();
-#endif
-  }
+  BLOCKWISE_DEVICE static void lane_barrier() { synchronise_among<LaneWidth>(); }
 
   /// `combine` must be commutative and associative.
   template <class T, class Combine> BLOCKWISE_DEVICE T reduce(T value, Combine combine) {
@@ -130,8 +158,9 @@ public:
       }
       barrier();
     }
-    BLOCKWISE_DEVICE const T& operator*() const { return team_storage<Slot>().value; }
-    BLOCKWISE_DEVICE const T* operator->() const { return &**this; }
+    /// For a caller that orders reads and writes itself.
+    BLOCKWISE_DEVICE T& operator*() const { return team_storage<Slot>().value; }
+    BLOCKWISE_DEVICE T* operator->() const { return &**this; }
 
   private:
     struct Slot {
@@ -195,19 +224,7 @@ private:
   }
 
   template <class T> BLOCKWISE_DEVICE static T shuffle(const T& value, int source) {
-    struct Words {
-      uint32_t at[sizeof(T) / 4];
-    };
-    auto words = bit_cast<Words>(value);
-    BLOCKWISE_UNROLL
-    for (uint32_t& word : words.at) {
-#if defined(BLOCKWISE_ENABLE_CUDA)
-      word = __shfl_sync(~0U, word, source, LaneWidth);
-#else
-      word = __shfl(word, source, LaneWidth);
-#endif
-    }
-    return bit_cast<T>(words);
+    return exchange_among<LaneWidth>(value, source);
   }
 
   template <int Width, class T, class Combine>

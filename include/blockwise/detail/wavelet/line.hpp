@@ -27,8 +27,12 @@ constexpr double gain_power(int exponent) {
 template <int Exponent> inline constexpr double gain_to_the = gain_power(Exponent);
 } // namespace cdf97
 
-template <class V, int Capacity>
-inline constexpr bool fits_registers = Capacity <= 32 || Capacity * sizeof(V) <= 512;
+template <int Capacity> inline constexpr bool fits_registers = Capacity <= 32;
+
+struct WholeLine {
+  static constexpr int count = 1;
+  static constexpr int index = 0;
+};
 
 /// Where the coefficient that lifting leaves at `sample` belongs in a line of `length`: the last
 /// low first, then the highs from coarse to fine.
@@ -57,7 +61,7 @@ namespace scalar {
 template <Direction Way, int Capacity, class T, class SourceStep, class TargetStep>
 BLOCKWISE_INLINE void transform_line(const T* source, SourceStep source_step, T* target,
                                      TargetStep target_step, int n, int spread) {
-  const int end = fits_registers<T, Capacity> ? Capacity : n;
+  const int end = fits_registers<Capacity> ? Capacity : n;
   T line[Capacity];
   BLOCKWISE_UNROLL
   for (int i = 0; i < end; ++i) {
