@@ -13,8 +13,10 @@ int run() {
   const Exec exec;
   const int n = 96;
   const Field padded("padded", n + 4, n + 4, n + 4);
-  Kokkos::parallel_for("fill", Cells(exec, {0, 0, 0}, {n + 4, n + 4, n + 4}),
-      KOKKOS_LAMBDA(int i, int j, int k) { padded(i, j, k) = sinf(0.1F * float(i + 2 * j)) * cosf(0.05F * float(k)); });
+  Kokkos::parallel_for(
+      "fill", Cells(exec, {0, 0, 0}, {n + 4, n + 4, n + 4}), KOKKOS_LAMBDA(int i, int j, int k) {
+        padded(i, j, k) = sinf(0.1F * float(i + 2 * j)) * cosf(0.05F * float(k));
+      });
   const std::pair inside(2, n + 2);
   const auto field = Kokkos::subview(padded, inside, inside, inside);
   const Field restored("restored", n, n, n);
@@ -23,10 +25,14 @@ int run() {
   blockwise::decompress(exec, stream, restored);
 
   int misses = 0;
-  Kokkos::parallel_reduce("check", Cells(exec, {0, 0, 0}, {n, n, n}),
-      KOKKOS_LAMBDA(int i, int j, int k, int& count) { count += int(!(fabs(double(field(i, j, k)) - restored(i, j, k)) <= 1e-4)); },
+  Kokkos::parallel_reduce(
+      "check", Cells(exec, {0, 0, 0}, {n, n, n}),
+      KOKKOS_LAMBDA(int i, int j, int k, int& count) {
+        count += int(!(fabs(double(field(i, j, k)) - restored(i, j, k)) <= 1e-4));
+      },
       misses);
-  std::cout << field.size() * sizeof(float) << " bytes became " << stream.size() << "; " << misses << " values miss the bound\n";
+  std::cout << field.size() * sizeof(float) << " bytes became " << stream.size() << "; " << misses
+            << " values miss the bound\n";
   return misses == 0 ? 0 : 1;
 }
 

@@ -45,17 +45,21 @@ template <class T> bool round_trip(const Field<T>& field) {
   const blockwise::Stream<Exec> buffer("buffer", blockwise::max_compressed_size(field));
   const Field<T> restored("restored", field.extent(0), field.extent(1), field.extent(2));
   const auto bytes = double(field.size() * sizeof(T));
-  std::printf("%.1f MB of %s on %s\n\n", bytes / 1e6, sizeof(T) == 4 ? "float" : "double", Exec::name());
-  std::printf("%9s %9s %13s %13s %15s %15s\n", "relative", "ratio", "bound", "largest error", "compress", "decompress");
+  std::printf("%.1f MB of %s on %s\n\n", bytes / 1e6, sizeof(T) == 4 ? "float" : "double",
+              Exec::name());
+  std::printf("%9s %9s %13s %13s %15s %15s\n", "relative", "ratio", "bound", "largest error",
+              "compress", "decompress");
   bool within = true;
   for (const double fraction : {1e-2, 1e-3, 1e-4}) {
-    const double compress_seconds = best_seconds([&] { plan.compress(field, blockwise::RelativeError{fraction}, buffer); });
+    const double compress_seconds =
+        best_seconds([&] { plan.compress(field, blockwise::RelativeError{fraction}, buffer); });
     const double decompress_seconds = best_seconds([&] { plan.decompress(buffer, restored); });
     const blockwise::StreamInfo info = blockwise::stream_info(exec, buffer);
     const double error = largest_error(field, restored);
     within = within && error <= info.bound;
-    std::printf("%9.0e %9.1f %13.6e %13.6e %10.2f GB/s %10.2f GB/s\n", fraction, bytes / double(info.bytes), info.bound, error,
-                bytes / compress_seconds / 1e9, bytes / decompress_seconds / 1e9);
+    std::printf("%9.0e %9.1f %13.6e %13.6e %10.2f GB/s %10.2f GB/s\n", fraction,
+                bytes / double(info.bytes), info.bound, error, bytes / compress_seconds / 1e9,
+                bytes / decompress_seconds / 1e9);
   }
   std::puts(within ? "\nEvery value came back within its bound." : "\nA VALUE MISSED ITS BOUND.");
   return within;
@@ -96,7 +100,8 @@ bool run(const std::vector<std::string>& arguments) {
     throw std::runtime_error("usage: round_trip [FILE.npy | --size N]");
   }
   const blockwise::detail::NpyReader file(arguments[0]);
-  return file.layout().value_bytes == 4 ? round_trip(load<float>(file)) : round_trip(load<double>(file));
+  return file.layout().value_bytes == 4 ? round_trip(load<float>(file))
+                                        : round_trip(load<double>(file));
 }
 
 } // namespace

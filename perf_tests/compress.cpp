@@ -18,23 +18,30 @@ template <class Exec, class T, class Layout = Right> struct Trial {
   explicit Trial(const HostField<T>& host_field)
       : field(host_field), input("input", field.values.size()), output("output", input.size()),
         buffer("buffer", blockwise::max_compressed_size(view(input))), plan(Exec(), view(input)) {
-    Kokkos::deep_copy(input, Kokkos::View<const T*, Kokkos::HostSpace>(field.values.data(), input.size()));
+    Kokkos::deep_copy(input,
+                      Kokkos::View<const T*, Kokkos::HostSpace>(field.values.data(), input.size()));
   }
 
-  [[nodiscard]] auto view(const Flat& flat) const { return field.template view<Exec, Layout>(flat.data()); }
+  [[nodiscard]] auto view(const Flat& flat) const {
+    return field.template view<Exec, Layout>(flat.data());
+  }
   void compress(const Accuracy& accuracy) { bytes = plan.compress(view(input), accuracy, buffer); }
   void decompress() { plan.decompress(buffer, view(output)); }
 
   /// Times one way beside the peers at their settings, then checks the stream and the values.
-  void time(Case& current, bool compresses, const Accuracy& accuracy, const std::vector<PeerCodec>& peers,
-            const std::vector<double>& settings, bool only_fastest_peer) {
+  void time(Case& current, bool compresses, const Accuracy& accuracy,
+            const std::vector<PeerCodec>& peers, const std::vector<double>& settings,
+            bool only_fastest_peer) {
     compress(accuracy);
-    std::vector<Contender> contenders{{"Blockwise", [&] { compresses ? compress(accuracy) : decompress(); }}};
+    std::vector<Contender> contenders{
+        {"Blockwise", [&] { compresses ? compress(accuracy) : decompress(); }}};
     for (std::size_t i = 0; i < peers.size(); ++i) {
       contenders.push_back({peers[i].name, {}});
       if (peers[i].compress) {
         peers[i].compress(settings[i]);
-        contenders.back().run = [&, i] { compresses ? void(peers[i].compress(settings[i])) : peers[i].decompress(output.data()); };
+        contenders.back().run = [&, i] {
+          compresses ? void(peers[i].compress(settings[i])) : peers[i].decompress(output.data());
+        };
       }
     }
     for (Contender& contender : contenders) {
@@ -54,11 +61,16 @@ template <class Exec, class T, class Layout = Right> struct Trial {
   }
 
   void check(const Accuracy& accuracy) const {
-    const auto expected = blockwise::compress(Host(), field.template view<Host, Layout>(field.values.data()), accuracy);
-    require(same_bytes(expected, Kokkos::subview(buffer, std::pair<std::size_t, std::size_t>(0, bytes))), "the stream differs from the host's");
+    const auto expected = blockwise::compress(
+        Host(), field.template view<Host, Layout>(field.values.data()), accuracy);
+    require(same_bytes(expected,
+                       Kokkos::subview(buffer, std::pair<std::size_t, std::size_t>(0, bytes))),
+            "the stream differs from the host's");
     const auto restored = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), output);
-    require(accuracy.mode == blockwise::Mode::psnr ? field.psnr(restored.data()) >= accuracy.setting
-                                                   : field.largest_error(restored.data()) <= blockwise::stream_info(Host(), expected).bound,
+    require(accuracy.mode == blockwise::Mode::psnr
+                ? field.psnr(restored.data()) >= accuracy.setting
+                : field.largest_error(restored.data()) <=
+                      blockwise::stream_info(Host(), expected).bound,
             "the restored field is not as close as promised");
   }
 
@@ -96,12 +108,14 @@ void add_device_speed(const std::string& row, const std::string& name, Make make
       const double range = field.range();
       Trial<Device, typename decltype(field.values)::value_type, Layout> trial(field);
       const auto peers = cuszp(field.at(trial.input.data()));
-      trial.time(current, compresses, choose(range), peers, std::vector(peers.size(), 1e-3 * range), true);
+      trial.time(current, compresses, choose(range), peers, std::vector(peers.size(), 1e-3 * range),
+                 true);
     });
   }
 }
 
-void add_device_ratio(const std::string& row, const std::string& name, const HostField<float>& (*make)()) {
+void add_device_ratio(const std::string& row, const std::string& name,
+                      const HostField<float>& (*make)()) {
   add_case(row, name + ", ratio", Device::name(), [=](Case& current) {
     Trial<Device, float> trial(make());
     const double bound = 1e-3 * trial.field.range();
@@ -119,11 +133,15 @@ void add_device_ratio(const std::string& row, const std::string& name, const Hos
 }
 
 /// The values of `rough` with other extents.
-HostField<float> reshaped(const std::vector<std::size_t>& extents) { return {extents, rough().values}; }
+HostField<float> reshaped(const std::vector<std::size_t>& extents) {
+  return {extents, rough().values};
+}
 
 void add_device_cases() {
   const auto bounded = [](double range) { return Accuracy(AbsoluteError{1e-3 * range}); };
-  const auto psnr = [](double range) { return Accuracy(blockwise::Psnr{70, blockwise::ValueRange::between(0, range)}); };
+  const auto psnr = [](double range) {
+    return Accuracy(blockwise::Psnr{70, blockwise::ValueRange::between(0, range)});
+  };
   add_device_speed<Right>("C1", "wave, right", wave, bounded);
   add_device_speed<Left>("C1", "wave, left", wave, bounded);
   add_device_speed<Right>("C3", "wave, 70 dB, right", wave, psnr);
@@ -131,9 +149,11 @@ void add_device_cases() {
   add_device_ratio("C5", "wave", wave);
   add_case("C8", "field over workspace", Device::name(), [](Case& current) {
     const Trial<Device, float> trial(wave());
-    current.report("", trial.field.bytes() / double(trial.plan.workspace_bytes()), "limit", 10, "ratio");
+    current.report("", trial.field.bytes() / double(trial.plan.workspace_bytes()), "limit", 10,
+                   "ratio");
   });
-  add_device_speed<Right>("X1", "wave, relative", wave, [](double) { return Accuracy(blockwise::RelativeError{1e-3}); });
+  add_device_speed<Right>("X1", "wave, relative", wave,
+                          [](double) { return Accuracy(blockwise::RelativeError{1e-3}); });
   if (!has_data()) {
     return;
   }
@@ -141,15 +161,29 @@ void add_device_cases() {
   add_device_speed<Left>("C2", "rough, left", rough, bounded);
   add_device_ratio("C2", "rough", rough);
   const auto n = std::size_t(cube_edge());
-  add_device_speed<Right>("X1", "rough, double", [] { return HostField<double>{rough().extents, {rough().values.begin(), rough().values.end()}}; }, bounded);
-  add_device_speed<Right>("X1", "rough, 2-D", [=] { return reshaped({n * n, n}); }, bounded);
-  add_device_speed<Right>("X1", "rough, 1-D", [=] { return reshaped({n * n * n}); }, bounded);
-  add_device_speed<Right>("X1", "rough, 500-cube", [=] { return tile_to_cube(rough(), n - 12); }, bounded);
-  add_device_speed<Right>("X1", "rough, 128-cube", [=] { return tile_to_cube(rough(), n / 4); }, bounded);
+  add_device_speed<Right>(
+      "X1", "rough, double",
+      [] {
+        return HostField<double>{rough().extents, {rough().values.begin(), rough().values.end()}};
+      },
+      bounded);
+  add_device_speed<Right>(
+      "X1", "rough, 2-D",
+      [=] {
+        return reshaped({n * n, n});
+      },
+      bounded);
+  add_device_speed<Right>(
+      "X1", "rough, 1-D", [=] { return reshaped({n * n * n}); }, bounded);
+  add_device_speed<Right>(
+      "X1", "rough, 500-cube", [=] { return tile_to_cube(rough(), n - 12); }, bounded);
+  add_device_speed<Right>(
+      "X1", "rough, 128-cube", [=] { return tile_to_cube(rough(), n / 4); }, bounded);
 }
 #endif
 
-template <class Exec> void add_host_speed(const std::string& row, const std::string& name, const std::string& file) {
+template <class Exec>
+void add_host_speed(const std::string& row, const std::string& name, const std::string& file) {
   for (const bool compresses : {true, false}) {
     add_case(row, name + way(compresses), Exec::name(), [=](Case& current) {
       const auto field = load_field<float>(file);

@@ -17,7 +17,9 @@ template <class T> struct HostField {
   std::vector<std::size_t> extents;
   std::vector<T> values;
 
-  [[nodiscard]] PeerField at(const void* data) const { return {const_cast<void*>(data), extents, sizeof(T)}; }
+  [[nodiscard]] PeerField at(const void* data) const {
+    return {const_cast<void*>(data), extents, sizeof(T)};
+  }
   [[nodiscard]] double bytes() const { return double(values.size() * sizeof(T)); }
 
   [[nodiscard]] double range() const {
@@ -29,7 +31,8 @@ template <class T> struct HostField {
   [[nodiscard]] double largest_error(const T* restored) const {
     double largest = 0;
     for (std::size_t i = 0; i < values.size(); ++i) {
-      largest = std::max(largest, std::isnan(restored[i]) ? HUGE_VAL : std::abs(double(values[i]) - restored[i]));
+      largest = std::max(
+          largest, std::isnan(restored[i]) ? HUGE_VAL : std::abs(double(values[i]) - restored[i]));
     }
     return largest;
   }
@@ -42,11 +45,14 @@ template <class T> struct HostField {
     return 20 * std::log10(range() / std::sqrt(squares / double(values.size())));
   }
 
-  /// A View of `data` with these extents. With LayoutLeft it is the transpose, so memory is the same.
-  template <class Exec, class Layout = Kokkos::LayoutRight, class U> [[nodiscard]] auto view(U* data) const {
+  /// A View of `data` with these extents. With LayoutLeft it is the transpose, so memory is the
+  /// same.
+  template <class Exec, class Layout = Kokkos::LayoutRight, class U>
+  [[nodiscard]] auto view(U* data) const {
     const PeerField shape = at(data);
     const bool left = std::is_same_v<Layout, Kokkos::LayoutLeft>;
-    return Kokkos::View<U***, Layout, typename Exec::memory_space>(data, shape.extent(left ? 0 : 2), shape.extent(1), shape.extent(left ? 2 : 0));
+    return Kokkos::View<U***, Layout, typename Exec::memory_space>(
+        data, shape.extent(left ? 0 : 2), shape.extent(1), shape.extent(left ? 2 : 0));
   }
 };
 
@@ -63,7 +69,8 @@ template <class Exec> HostField<float> simulate_wave(int n) {
 /// The path of the file in the data folder whose name starts with `prefix`.
 inline std::string data_path(const std::string& prefix) {
   for (const auto& entry : std::filesystem::directory_iterator(options().data)) {
-    if (entry.path().filename().string().rfind(prefix, 0) == 0 && entry.path().extension() == ".npy") {
+    if (entry.path().filename().string().rfind(prefix, 0) == 0 &&
+        entry.path().extension() == ".npy") {
       return entry.path();
     }
   }
@@ -80,7 +87,8 @@ template <class T> HostField<T> load_field(const std::string& prefix) {
   }
   const blockwise::detail::NpyReader file(data_path(prefix));
   const auto& layout = file.layout();
-  require(layout.value_bytes == sizeof(T) && !layout.fortran_order, prefix + " has another type or order than expected");
+  require(layout.value_bytes == sizeof(T) && !layout.fortran_order,
+          prefix + " has another type or order than expected");
   HostField<T> field{{layout.extents.begin(), layout.extents.end()}, std::vector<T>(layout.size())};
   file.read(0, layout.size(), field.values.data());
   return field;
@@ -94,7 +102,9 @@ inline HostField<float> tile_to_cube(const HostField<float>& part, std::size_t n
   };
   HostField<float> cube{{n, n, n}, std::vector<float>(n * n * n)};
   for (std::size_t row = 0; row < n * n; ++row) {
-    const float* source = &part.values[(mirrored(row / n, 0) * part.extents[1] + mirrored(row % n, 1)) * part.extents[2]];
+    const float* source =
+        &part.values[(mirrored(row / n, 0) * part.extents[1] + mirrored(row % n, 1)) *
+                     part.extents[2]];
     for (std::size_t x = 0; x < n; ++x) {
       cube.values[row * n + x] = source[mirrored(x, 2)];
     }
@@ -114,7 +124,8 @@ template <class Passes> double largest_passing(double guess, Passes passes) {
 }
 
 /// The setting at which a peer on the host keeps the bound.
-template <class T> double setting_for(const PeerCodec& peer, const HostField<T>& field, double bound) {
+template <class T>
+double setting_for(const PeerCodec& peer, const HostField<T>& field, double bound) {
   std::vector<T> restored(field.values.size());
   return peer.bounded ? bound : largest_passing(bound / field.range(), [&](double setting) {
     peer.compress(setting);

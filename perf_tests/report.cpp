@@ -45,7 +45,8 @@ void require(bool condition, const std::string& what) {
 Case::Case(std::string row, std::string name, std::string space, benchmark::State& state)
     : m_row(std::move(row)), m_name(std::move(name)), m_space(std::move(space)), m_state(state) {}
 
-std::vector<std::optional<double>> Case::rates(const std::vector<Contender>& contenders, double amount) {
+std::vector<std::optional<double>> Case::rates(const std::vector<Contender>& contenders,
+                                               double amount) {
   std::vector<std::vector<double>> times(contenders.size());
   while (m_state.KeepRunning()) {
     // Ours goes last, so that its output is there to be checked.
@@ -67,11 +68,19 @@ std::vector<std::optional<double>> Case::rates(const std::vector<Contender>& con
   return result;
 }
 
-void Case::report(const std::string& detail, double ours, const std::string& peer_name, std::optional<double> peer, const std::string& unit) const {
+void Case::report(const std::string& detail, double ours, const std::string& peer_name,
+                  std::optional<double> peer, const std::string& unit) const {
   const std::string name = m_name + (detail.empty() ? "" : ", " + detail);
-  rows.push_back({{"row", m_row}, {"case", name}, {"space", m_space}, {"ours", ours}, {"peer", peer ? Json(*peer) : Json()},
-                  {"peer_name", peer_name}, {"unit", unit}, {"ratio", peer ? Json(ours / *peer) : Json()}});
-  std::printf("%-3s %-44s %-6s %8.4g %-7s ", m_row.c_str(), name.c_str(), m_space.c_str(), ours, unit.c_str());
+  rows.push_back({{"row", m_row},
+                  {"case", name},
+                  {"space", m_space},
+                  {"ours", ours},
+                  {"peer", peer ? Json(*peer) : Json()},
+                  {"peer_name", peer_name},
+                  {"unit", unit},
+                  {"ratio", peer ? Json(ours / *peer) : Json()}});
+  std::printf("%-3s %-44s %-6s %8.4g %-7s ", m_row.c_str(), name.c_str(), m_space.c_str(), ours,
+              unit.c_str());
   if (peer) {
     std::printf("%6.2fx %s (%.4g)\n", ours / *peer, peer_name.c_str(), *peer);
   } else {
@@ -80,14 +89,16 @@ void Case::report(const std::string& detail, double ours, const std::string& pee
   std::fflush(stdout);
 }
 
-void Case::compare(const std::string& detail, const std::vector<Contender>& contenders, double amount, const std::string& unit) {
+void Case::compare(const std::string& detail, const std::vector<Contender>& contenders,
+                   double amount, const std::string& unit) {
   const auto measured = rates(contenders, amount);
   for (std::size_t i = 1; i < contenders.size(); ++i) {
     report(detail, measured[0].value_or(0), contenders[i].name, measured[i], unit);
   }
 }
 
-void add_case(const std::string& row, const std::string& name, const std::string& space, const std::function<void(Case&)>& body) {
+void add_case(const std::string& row, const std::string& name, const std::string& space,
+              const std::function<void(Case&)>& body) {
   const std::string full_name = row + "/" + name + "/" + space;
   const auto run_case = [=](benchmark::State& state) {
     try {
@@ -104,23 +115,28 @@ void add_case(const std::string& row, const std::string& name, const std::string
     }
   };
   // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): Google Benchmark owns it
-  benchmark::RegisterBenchmark(full_name.c_str(), run_case)->UseManualTime()->Iterations(chosen.small ? 2 : 12);
+  benchmark::RegisterBenchmark(full_name.c_str(), run_case)
+      ->UseManualTime()
+      ->Iterations(chosen.small ? 2 : 12);
 }
 
 int run(int argc, char** argv, const std::function<void()>& add_cases) {
   CLI::App app("Times Blockwise beside its peers and the limits of the machine.");
   std::string prefix;
   std::string json_path;
-  app.add_option("ROW_PREFIX", prefix, "A regular expression for the start of ROW/CASE/SPACE, such as W or C1");
+  app.add_option("ROW_PREFIX", prefix,
+                 "A regular expression for the start of ROW/CASE/SPACE, such as W or C1");
   app.add_option("--json", json_path, "Also write the rows to this file");
-  app.add_option("--data", chosen.data, "A folder with the .npy fields")->check(CLI::ExistingDirectory);
+  app.add_option("--data", chosen.data, "A folder with the .npy fields")
+      ->check(CLI::ExistingDirectory);
   app.add_flag("--small", chosen.small, "Tiny inputs, to check that the benchmarks work");
   CLI11_PARSE(app, argc, argv);
   int no_flags = 1;
   benchmark::Initialize(&no_flags, argv);
   add_cases();
   ContextReporter reporter;
-  const std::size_t count = benchmark::RunSpecifiedBenchmarks(&reporter, "^(" + prefix + (prefix.empty() ? ".)" : ")"));
+  const std::size_t count =
+      benchmark::RunSpecifiedBenchmarks(&reporter, "^(" + prefix + (prefix.empty() ? ".)" : ")"));
   benchmark::ClearRegisteredBenchmarks();
   if (!json_path.empty() && !(std::ofstream(json_path) << Json(rows).dump(1) << std::endl)) {
     std::fprintf(stderr, "cannot write %s\n", json_path.c_str());

@@ -33,10 +33,12 @@ public:
   std::vector<std::optional<double>> rates(const std::vector<Contender>& contenders, double amount);
 
   /// Higher is better. A peer without a value is reported as absent.
-  void report(const std::string& detail, double ours, const std::string& peer_name, std::optional<double> peer, const std::string& unit) const;
+  void report(const std::string& detail, double ours, const std::string& peer_name,
+              std::optional<double> peer, const std::string& unit) const;
 
   /// Reports the first of each rate against all the others.
-  void compare(const std::string& detail, const std::vector<Contender>& contenders, double amount, const std::string& unit);
+  void compare(const std::string& detail, const std::vector<Contender>& contenders, double amount,
+               const std::string& unit);
 
 private:
   std::string m_row;
@@ -45,12 +47,14 @@ private:
   benchmark::State& m_state;
 };
 
-void add_case(const std::string& row, const std::string& name, const std::string& space, const std::function<void(Case&)>& body);
+void add_case(const std::string& row, const std::string& name, const std::string& space,
+              const std::function<void(Case&)>& body);
 
 /// Fails the case, and the program, if the output of a timed call was wrong.
 void require(bool condition, const std::string& what);
 
-/// Parses the arguments, calls `add_cases`, runs those that were asked for, and returns the exit status.
+/// Parses the arguments, calls `add_cases`, runs those that were asked for, and returns the exit
+/// status.
 int run(int argc, char** argv, const std::function<void()>& add_cases);
 
 } // namespace bench

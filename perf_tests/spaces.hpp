@@ -18,7 +18,8 @@ using Host = Kokkos::Serial;
 template <class A, class B> bool same_bytes(const A& a, const B& b) {
   const auto first = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), a);
   const auto second = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), b);
-  return a.size() == b.size() && std::memcmp(first.data(), second.data(), a.size() * sizeof(*a.data())) == 0;
+  return a.size() == b.size() &&
+         std::memcmp(first.data(), second.data(), a.size() * sizeof(*a.data())) == 0;
 }
 
 void add_wavelet_cases();

@@ -57,7 +57,8 @@ public:
     m_codec.start_decompress(detail::const_byte_ref<Exec>(stream), output(field));
   }
 
-  /// The outcome of the latest call, for later work on the same instance. Lives as long as the plan.
+  /// The outcome of the latest call, for later work on the same instance. Lives as long as the
+  /// plan.
   [[nodiscard]] OutcomeView outcome() const { return OutcomeView(m_codec.outcome()); }
 
   /// Fences, and returns the outcome of the latest call.
@@ -65,7 +66,8 @@ public:
 
   /// The range of the finite values other than `fill`. Fences.
   template <class View>
-  [[nodiscard]] ValueRange value_range(const View& field, std::optional<FillValue> fill = std::nullopt) {
+  [[nodiscard]] ValueRange value_range(const View& field,
+                                       std::optional<FillValue> fill = std::nullopt) {
     return m_codec.value_range(input(field), fill);
   }
 
@@ -96,13 +98,15 @@ template <class Exec, class View>
 [[nodiscard]] Stream<Exec> compress(const Exec& exec, const View& field, const Accuracy& accuracy,
                                     std::optional<FillValue> fill = std::nullopt) {
   const auto allocate = [&exec](const char* label, std::uint64_t bytes) {
-    return Stream<Exec>(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, std::string(label)), bytes);
+    return Stream<Exec>(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, std::string(label)),
+                        bytes);
   };
   Compressor plan(exec, field);
   const auto buffer = allocate("blockwise::compress::buffer", max_compressed_size(field));
   const std::uint64_t bytes = plan.compress(field, accuracy, buffer, fill);
   auto stream = allocate("blockwise::compress::stream", bytes);
-  Kokkos::deep_copy(exec, stream, Kokkos::subview(buffer, std::pair<std::size_t, std::size_t>(0, bytes)));
+  Kokkos::deep_copy(exec, stream,
+                    Kokkos::subview(buffer, std::pair<std::size_t, std::size_t>(0, bytes)));
   exec.fence();
   return stream;
 }

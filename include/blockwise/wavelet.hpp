@@ -39,11 +39,13 @@ void inverse_wavelet_batch(const Exec& exec, const View& blocks, const BlockShap
 
 /// Transforms an array in one thread, inside a kernel or on the host. Up to 32 values stay in
 /// registers.
-template <class T, int Length> KOKKOS_FORCEINLINE_FUNCTION void forward_wavelet_line(T (&line)[Length]) {
+template <class T, int Length>
+KOKKOS_FORCEINLINE_FUNCTION void forward_wavelet_line(T (&line)[Length]) {
   detail::line_wavelet<detail::Direction::forward>(line);
 }
 
-template <class T, int Length> KOKKOS_FORCEINLINE_FUNCTION void inverse_wavelet_line(T (&line)[Length]) {
+template <class T, int Length>
+KOKKOS_FORCEINLINE_FUNCTION void inverse_wavelet_line(T (&line)[Length]) {
   detail::line_wavelet<detail::Direction::inverse>(line);
 }
 

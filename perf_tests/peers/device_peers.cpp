@@ -22,21 +22,27 @@ std::vector<PeerCodec> cuszp([[maybe_unused]] const PeerField& field) {
     std::size_t size;
     float bound;
   };
-  const uint3 extents{unsigned(field.extent(0)), unsigned(field.extent(1)), unsigned(field.extent(2))};
+  const uint3 extents{unsigned(field.extent(0)), unsigned(field.extent(1)),
+                      unsigned(field.extent(2))};
   const cuszp_type_t type = field.value_bytes == 4 ? CUSZP_TYPE_FLOAT : CUSZP_TYPE_DOUBLE;
   std::vector<PeerCodec> peers;
   for (const cuszp_dim_t rank : {CUSZP_DIM_1D, CUSZP_DIM_2D, CUSZP_DIM_3D}) {
-    for (const auto& [mode, name] : {std::pair(CUSZP_MODE_FIXED, "fixed"), {CUSZP_MODE_PLAIN, "plain"}, {CUSZP_MODE_OUTLIER, "outlier"}}) {
-      const auto kept = std::make_shared<Kept>(Kept{decltype(Kept::bytes)("cuSZp", field.size() * field.value_bytes + (1 << 20)), 0, 0});
+    for (const auto& [mode, name] : {std::pair(CUSZP_MODE_FIXED, "fixed"),
+                                     {CUSZP_MODE_PLAIN, "plain"},
+                                     {CUSZP_MODE_OUTLIER, "outlier"}}) {
+      const auto kept = std::make_shared<Kept>(
+          Kept{decltype(Kept::bytes)("cuSZp", field.size() * field.value_bytes + (1 << 20)), 0, 0});
       peers.push_back({"cuSZp " + std::to_string(rank) + "-D " + name, true,
                        [=, mode = mode](double bound) {
                          kept->bound = float(bound);
-                         cuSZp_compress(field.data, kept->bytes.data(), field.size(), &kept->size, kept->bound, rank, extents, type, mode);
+                         cuSZp_compress(field.data, kept->bytes.data(), field.size(), &kept->size,
+                                        kept->bound, rank, extents, type, mode);
                          Kokkos::fence();
                          return kept->size;
                        },
                        [=, mode = mode](void* output) {
-                         cuSZp_decompress(output, kept->bytes.data(), field.size(), kept->size, kept->bound, rank, extents, type, mode);
+                         cuSZp_decompress(output, kept->bytes.data(), field.size(), kept->size,
+                                          kept->bound, rank, extents, type, mode);
                          Kokkos::fence();
                        }});
     }

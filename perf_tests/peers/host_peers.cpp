@@ -56,14 +56,16 @@ PeerCodec cvxcompress([[maybe_unused]] const PeerField& field, [[maybe_unused]] 
     omp_set_num_threads(threads);
     std::copy_n(static_cast<double*>(field.data), floats->size(), floats->data());
     long size = 0;
-    CvxCompress().Compress(float(scale), narrows ? floats->data() : static_cast<float*>(field.data), nx, ny, nz, 32, 32, nz > 1 ? 32 : 1,
+    CvxCompress().Compress(float(scale), narrows ? floats->data() : static_cast<float*>(field.data),
+                           nx, ny, nz, 32, 32, nz > 1 ? 32 : 1,
                            static_cast<unsigned*>(stream->bytes.get()), threads, size);
     omp_set_num_threads(usual_threads);
     return stream->size = std::size_t(size);
   };
   peer.decompress = [=](void* output) {
     CvxCompress().Decompress(narrows ? floats->data() : static_cast<float*>(output), nx, ny, nz,
-                             static_cast<unsigned*>(stream->bytes.get()), threads, long(stream->size));
+                             static_cast<unsigned*>(stream->bytes.get()), threads,
+                             long(stream->size));
     omp_set_num_threads(usual_threads);
     std::copy(floats->begin(), floats->end(), static_cast<double*>(output));
   };
@@ -77,7 +79,8 @@ PeerWavelet cvxcompress_wavelet() {
     __m256 spare[32 * 32];
     for (std::int64_t cube = 0; cube < count; ++cube) {
       auto* block = reinterpret_cast<__m256*>(cubes + cube * edge * edge * edge);
-      (inverse ? Wavelet_Transform_Fast_Inverse : Wavelet_Transform_Fast_Forward)(block, spare, edge, edge, edge);
+      (inverse ? Wavelet_Transform_Fast_Inverse : Wavelet_Transform_Fast_Forward)(block, spare,
+                                                                                  edge, edge, edge);
     }
   };
 #else
@@ -92,12 +95,15 @@ PeerCodec zfp([[maybe_unused]] const PeerField& field) {
   const auto tolerance = std::make_shared<double>();
   const auto call = [=](void* data, bool compresses) {
     const zfp_type type = field.value_bytes == 4 ? zfp_type_float : zfp_type_double;
-    zfp_field* array = field.extent(2) > 1 ? zfp_field_3d(data, type, field.extent(0), field.extent(1), field.extent(2))
-                                           : zfp_field_2d(data, type, field.extent(0), field.extent(1));
+    zfp_field* array =
+        field.extent(2) > 1
+            ? zfp_field_3d(data, type, field.extent(0), field.extent(1), field.extent(2))
+            : zfp_field_2d(data, type, field.extent(0), field.extent(1));
     bitstream* bits = stream_open(buffer->data(), buffer->size() * sizeof(std::uint64_t));
     zfp_stream* stream = zfp_stream_open(bits);
     zfp_stream_set_accuracy(stream, *tolerance);
-    const std::size_t size = compresses ? zfp_compress(stream, array) : zfp_decompress(stream, array);
+    const std::size_t size =
+        compresses ? zfp_compress(stream, array) : zfp_decompress(stream, array);
     zfp_stream_close(stream);
     stream_close(bits);
     zfp_field_free(array);
@@ -119,11 +125,14 @@ PeerCodec sz3([[maybe_unused]] const PeerField& field) {
   const int type = field.value_bytes == 4 ? SZ_FLOAT : SZ_DOUBLE;
   const std::size_t nz = field.extents.size() == 3 ? field.extent(2) : 0;
   peer.compress = [=](double bound) {
-    stream->adopt(SZ_compress_args(type, field.data, &stream->size, ABS, bound, 0, 0, 0, 0, nz, field.extent(1), field.extent(0)));
+    stream->adopt(SZ_compress_args(type, field.data, &stream->size, ABS, bound, 0, 0, 0, 0, nz,
+                                   field.extent(1), field.extent(0)));
     return stream->size;
   };
   peer.decompress = [=](void* output) {
-    deliver(SZ_decompress(type, static_cast<unsigned char*>(stream->bytes.get()), stream->size, 0, 0, nz, field.extent(1), field.extent(0)), field, output);
+    deliver(SZ_decompress(type, static_cast<unsigned char*>(stream->bytes.get()), stream->size, 0,
+                          0, nz, field.extent(1), field.extent(0)),
+            field, output);
   };
 #endif
   return peer;
@@ -140,15 +149,18 @@ PeerCodec sperr([[maybe_unused]] const PeerField& field) {
   peer.compress = [=](double bound) {
     constexpr int pointwise_mode = 3;
     void* bytes = nullptr;
-    nz > 1 ? C_API::sperr_comp_3d(field.data, is_float, nx, ny, nz, 256, 256, 256, pointwise_mode, bound, 1, &bytes, &stream->size)
-           : C_API::sperr_comp_2d(field.data, is_float, nx, ny, pointwise_mode, bound, 0, &bytes, &stream->size);
+    nz > 1 ? C_API::sperr_comp_3d(field.data, is_float, nx, ny, nz, 256, 256, 256, pointwise_mode,
+                                  bound, 1, &bytes, &stream->size)
+           : C_API::sperr_comp_2d(field.data, is_float, nx, ny, pointwise_mode, bound, 0, &bytes,
+                                  &stream->size);
     stream->adopt(bytes);
     return stream->size;
   };
   peer.decompress = [=](void* output) {
     void* values = nullptr;
     std::size_t extents[3];
-    nz > 1 ? C_API::sperr_decomp_3d(stream->bytes.get(), stream->size, is_float, 1, extents, extents + 1, extents + 2, &values)
+    nz > 1 ? C_API::sperr_decomp_3d(stream->bytes.get(), stream->size, is_float, 1, extents,
+                                    extents + 1, extents + 2, &values)
            : C_API::sperr_decomp_2d(stream->bytes.get(), stream->size, is_float, nx, ny, &values);
     deliver(values, field, output);
   };

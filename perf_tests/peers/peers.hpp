@@ -16,7 +16,9 @@ struct PeerField {
   int value_bytes;
 
   /// Counted from the fastest axis; 1 beyond the rank.
-  [[nodiscard]] std::size_t extent(std::size_t i) const { return i < extents.size() ? extents[extents.size() - 1 - i] : 1; }
+  [[nodiscard]] std::size_t extent(std::size_t i) const {
+    return i < extents.size() ? extents[extents.size() - 1 - i] : 1;
+  }
   [[nodiscard]] std::size_t size() const { return extent(0) * extent(1) * extent(2); }
 };
 

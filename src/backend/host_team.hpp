@@ -26,7 +26,7 @@ template <int Items> struct HostTeam {
   static void barrier() {}
   template <class T, class Combine> static T reduce(T value, Combine /*combine*/) { return value; }
   template <class T> static T sum(T value) { return value; }
-  
+
   static uint32_t unite(uint32_t bits) { return bits; }
   template <class T> static T scan(T value, T& total) {
     total = value;
@@ -34,8 +34,8 @@ template <int Items> struct HostTeam {
   }
 
   static void merge(uint32_t* word, uint32_t bits) { *word |= bits; }
-  static void merge_if(bool wanted, uint32_t* word, uint32_t bits) {
-    if (wanted) {
+  static void merge_if(bool due, uint32_t* word, uint32_t bits) {
+    if (due) {
       *word |= bits;
     }
   }
@@ -44,7 +44,9 @@ template <int Items> struct HostTeam {
   static uint32_t increment(uint32_t* counter) {
     return __atomic_fetch_add(counter, 1U, __ATOMIC_RELAXED);
   }
-  static void post(uint32_t* word, uint32_t value) { __atomic_store_n(word, value, __ATOMIC_RELAXED); }
+  static void post(uint32_t* word, uint32_t value) {
+    __atomic_store_n(word, value, __ATOMIC_RELAXED);
+  }
   // NOLINTEND(readability-non-const-parameter)
   static uint32_t await_nonzero(const uint32_t* word) {
     while (true) {

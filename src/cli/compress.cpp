@@ -12,8 +12,11 @@ namespace {
 
 /// The layers that make whole blocks of a field with this many axes of any length.
 std::int64_t block_layers(const detail::ArrayLayout& layout) {
-  const auto axes = std::count_if(layout.extents.begin(), layout.extents.end(), [](auto n) { return n > 1; });
-  return axes == 3 ? detail::CubeShape<float>::z : axes == 2 ? detail::SheetShape::z : detail::SheetShape::cells;
+  const auto axes =
+      std::count_if(layout.extents.begin(), layout.extents.end(), [](auto n) { return n > 1; });
+  return axes == 3   ? detail::CubeShape<float>::z
+         : axes == 2 ? detail::SheetShape::z
+                     : detail::SheetShape::cells;
 }
 
 void refuse_to_replace_input(const Paths& paths) {
@@ -30,8 +33,11 @@ void compress_file(const Paths& paths, Accuracy accuracy, std::optional<FillValu
   const detail::ArrayLayout& layout = input.layout();
   refuse_to_replace_input(paths);
   Output output(paths.output);
-  detail::ContainerWriter container(layout.extents, layout.fortran_order,
-      [&](std::uint64_t offset, std::uint64_t bytes, const void* source) { output.write(offset, bytes, source); });
+  detail::ContainerWriter container(
+      layout.extents, layout.fortran_order,
+      [&](std::uint64_t offset, std::uint64_t bytes, const void* source) {
+        output.write(offset, bytes, source);
+      });
   with_slabs(layout, block_layers(layout), [&](const auto& slabs) {
     if (accuracy.mode != Mode::absolute && !slabs.single()) {
       accuracy.range = ValueRange();
@@ -54,19 +60,23 @@ void decompress_file(const Paths& paths, const std::optional<std::string>& regio
   detail::InputFile input(paths.input);
   detail::ArrayLayout layout = layout_of(read_stream_file("decompress", input));
   if (layout.extents.size() > 3) {
-    throw Error(paths.input + " holds an array of rank " + std::to_string(layout.extents.size()) + "; a field has rank 1 to 3");
+    throw Error(paths.input + " holds an array of rank " + std::to_string(layout.extents.size()) +
+                "; a field has rank 1 to 3");
   }
-  const Region region = region_text ? parse_region(*region_text, layout.extents)
-                                    : Region{std::vector<std::int64_t>(layout.extents.size()), layout.extents};
+  const Region region =
+      region_text ? parse_region(*region_text, layout.extents)
+                  : Region{std::vector<std::int64_t>(layout.extents.size()), layout.extents};
   layout.extents = region.extents;
   refuse_to_replace_input(paths);
   NpyOutput output(paths.output, layout);
   with_slabs(layout, block_layers(layout), [&](const auto& slabs) {
-    const Kokkos::View<const std::uint8_t*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged> stream(input.map(), input.size());
+    const Kokkos::View<const std::uint8_t*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged> stream(
+        input.map(), input.size());
     Compressor plan(Exec(), slabs.first().values);
     slabs.for_each("decompressing", [&](const auto& slab) {
       Origin origin(0);
-      std::transform(region.origin.begin(), region.origin.end(), slab.origin.begin(), origin.indices.begin(), std::plus<>());
+      std::transform(region.origin.begin(), region.origin.end(), slab.origin.begin(),
+                     origin.indices.begin(), std::plus<>());
       plan.decompress(stream, slab.values, origin);
       output.write(slab);
     });

@@ -45,7 +45,8 @@ void describe_file(const std::string& path, bool as_json) {
   } else {
     for (const auto& fact : facts.items()) {
       const Facts& value = fact.value();
-      std::cout << std::left << std::setw(9) << fact.key() << (value.is_string() ? value.get<std::string>() : value.dump()) << '\n';
+      std::cout << std::left << std::setw(9) << fact.key()
+                << (value.is_string() ? value.get<std::string>() : value.dump()) << '\n';
     }
   }
   if (!std::cout.flush()) {

@@ -12,7 +12,9 @@ namespace blockwise::cli {
 namespace {
 
 /// CLI11 would read an empty value, as from an unset shell variable, as zero or as absent.
-std::string not_empty(const std::string& value) { return value.empty() ? "the value is empty" : ""; }
+std::string not_empty(const std::string& value) {
+  return value.empty() ? "the value is empty" : "";
+}
 
 template <class Value>
 CLI::Option* add_value(CLI::App& command, const char* name, Value& value, const char* help) {
@@ -36,9 +38,12 @@ int run(int argc, char** argv) {
   auto& accuracy = *compress.add_option_group("Accuracy")->require_option(1);
   double setting = 0;
   std::optional<double> fill;
-  const auto* absolute = add_value(accuracy, "--abs", setting, "Largest error of any value; 0 is lossless");
-  const auto* relative = add_value(accuracy, "--rel", setting, "The same, as a fraction of the value range");
-  add_value(accuracy, "--psnr", setting, "Peak signal-to-noise ratio in dB, with no pointwise bound");
+  const auto* absolute =
+      add_value(accuracy, "--abs", setting, "Largest error of any value; 0 is lossless");
+  const auto* relative =
+      add_value(accuracy, "--rel", setting, "The same, as a fraction of the value range");
+  add_value(accuracy, "--psnr", setting,
+            "Peak signal-to-noise ratio in dB, with no pointwise bound");
   add_value(compress, "--fill", fill, "Value that marks missing data, kept exactly");
   compress.callback([&] {
     compress_file(paths,
@@ -48,7 +53,8 @@ int run(int argc, char** argv) {
                   fill ? std::optional(FillValue{*fill}) : std::nullopt);
   });
 
-  auto& decompress = add_file_command(app, "decompress", "Restore a .bwz file to a .npy file", paths);
+  auto& decompress =
+      add_file_command(app, "decompress", "Restore a .bwz file to a .npy file", paths);
   std::optional<std::string> region;
   add_value(decompress, "--region", region, "Only this box, as in 0:64,10:20,:");
   decompress.callback([&] { decompress_file(paths, region); });
@@ -72,7 +78,8 @@ int run(int argc, char** argv) {
     return app.exit(request);
   }
   if (app.get_subcommands().empty()) {
-    throw std::runtime_error("name a subcommand: compress, decompress, wavelet or info (see --help)");
+    throw std::runtime_error(
+        "name a subcommand: compress, decompress, wavelet or info (see --help)");
   }
   return 0;
 }
@@ -83,7 +90,8 @@ void report(std::string message) {
   if (message.rfind(library_prefix, 0) == 0) {
     message.erase(0, library_prefix.size());
   }
-  std::replace_if(message.begin(), message.end(), [](unsigned char c) { return c < ' '; }, '?');
+  std::replace_if(
+      message.begin(), message.end(), [](unsigned char c) { return c < ' '; }, '?');
   std::cerr << "blockwise: " << message << '\n';
 }
 

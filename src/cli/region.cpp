@@ -21,7 +21,8 @@ Region parse_region(const std::string& text, const std::vector<std::int64_t>& ex
     std::getline(parts, part, ',');
     std::smatch match;
     if (!std::regex_match(part, match, pattern)) {
-      throw Error("--region needs START:STOP or an index, with no signs or steps, not '" + part + "'");
+      throw Error("--region needs START:STOP or an index, with no signs or steps, not '" + part +
+                  "'");
     }
     const auto number = [&](int group, std::int64_t absent) {
       return match.length(group) > 0 ? std::stoll(match[group]) : absent;

@@ -50,9 +50,12 @@ public:
     }
     m_layer = layout.size() / std::max<std::int64_t>(extent(m_axis), 1);
     constexpr std::int64_t wanted_cells = (64 << 20) / sizeof(T);
-    const std::int64_t grains = std::max<std::int64_t>(wanted_cells / std::max<std::int64_t>(m_layer, 1) / grain, 1);
+    const std::int64_t grains =
+        std::max<std::int64_t>(wanted_cells / std::max<std::int64_t>(m_layer, 1) / grain, 1);
     m_thickness = m_layer == 0 ? extent(m_axis) : std::min(grains * grain, extent(m_axis));
-    m_buffer = decltype(m_buffer)(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("blockwise::command::slab")), m_thickness * m_layer);
+    m_buffer = decltype(m_buffer)(
+        Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("blockwise::command::slab")),
+        m_thickness * m_layer);
   }
 
   [[nodiscard]] bool single() const { return m_thickness == extent(m_axis); }
@@ -71,7 +74,9 @@ public:
 
 private:
   [[nodiscard]] std::int64_t extent(int axis) const { return m_layout.extents[axis]; }
-  [[nodiscard]] int axis_from_fastest(int i) const { return m_layout.fortran_order ? i : Rank - 1 - i; }
+  [[nodiscard]] int axis_from_fastest(int i) const {
+    return m_layout.fortran_order ? i : Rank - 1 - i;
+  }
 
   [[nodiscard]] Slab at(std::int64_t layer) const {
     const std::int64_t thickness = std::min(m_thickness, extent(m_axis) - layer);
@@ -96,7 +101,8 @@ private:
 };
 
 /// Starts Kokkos, and calls `work(slabs)` with the Slabs of the layout's type and rank.
-template <class Work> void with_slabs(const detail::ArrayLayout& layout, std::int64_t grain, Work work) {
+template <class Work>
+void with_slabs(const detail::ArrayLayout& layout, std::int64_t grain, Work work) {
   const QuietKokkos kokkos;
   const auto with_type = [&](auto value) {
     using T = decltype(value);
@@ -115,7 +121,8 @@ template <class Work> void with_slabs(const detail::ArrayLayout& layout, std::in
 /// A .npy file that is written slab by slab.
 class NpyOutput {
 public:
-  NpyOutput(const std::string& path, const detail::ArrayLayout& layout) : m_file(path), m_header(detail::npy_header(layout)) {
+  NpyOutput(const std::string& path, const detail::ArrayLayout& layout)
+      : m_file(path), m_header(detail::npy_header(layout)) {
     m_file.write(0, m_header.size(), m_header.data());
   }
 

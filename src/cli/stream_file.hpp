@@ -12,7 +12,8 @@ inline StreamInfo read_stream_file(const char* command, detail::InputFile& file)
   const std::string context = command + (" " + file.path());
   StreamInfo info = detail::Container::read(context.c_str(), file.size(), file.map()).info();
   if (info.bytes != file.size()) {
-    detail::fail(context.c_str(), "the file has ", file.size() - info.bytes, " bytes after the end of its stream");
+    detail::fail(context.c_str(), "the file has ", file.size() - info.bytes,
+                 " bytes after the end of its stream");
   }
   return info;
 }

@@ -9,7 +9,8 @@ namespace blockwise::detail {
 /// ticket drawn early could leave another worker idle.
 template <class Team, class Ticket> class BlockQueue {
 public:
-  BLOCKWISE_INLINE BlockQueue(const Workers& workers, uint32_t turns) : m_workers(workers), m_turns(turns) {}
+  BLOCKWISE_INLINE BlockQueue(const Workers& workers, uint32_t turns)
+      : m_workers(workers), m_turns(turns) {}
 
   /// Collective. `make(turn)` gives a ticket. False if no turn is left.
   template <class Make> BLOCKWISE_INLINE bool take(Make make) {
@@ -33,7 +34,15 @@ public:
     return current.turn < m_turns;
   }
 
-  [[nodiscard]] BLOCKWISE_INLINE const Ticket& ticket() { return (*m_drawn).slots[m_slot ^ 1].ticket; }
+  [[nodiscard]] BLOCKWISE_INLINE const Ticket& ticket() const {
+    return m_drawn->slots[m_slot ^ 1].ticket;
+  }
+
+  /// The next ticket, if it is known. Only for the thread that prepares it.
+  [[nodiscard]] BLOCKWISE_INLINE const Ticket* upcoming() const {
+    return m_prepared && m_drawn->slots[m_slot].turn < m_turns ? &m_drawn->slots[m_slot].ticket
+                                                               : nullptr;
+  }
 
 private:
   struct Drawn {

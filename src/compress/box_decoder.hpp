@@ -6,7 +6,8 @@
 
 namespace blockwise::detail {
 
-template <class Tile, class Team, class T> BLOCKWISE_INLINE void decode_box(Team& team, const DecodeJob<T>& job, int worker) {
+template <class Tile, class Team, class T>
+BLOCKWISE_INLINE void decode_box(Team& team, const DecodeJob<T>& job, int worker) {
   Tile tile(job.workers.template memory_of<T>(worker));
   struct Ticket {
     IndexEntry entry;
@@ -28,20 +29,25 @@ template <class Tile, class Team, class T> BLOCKWISE_INLINE void decode_box(Team
   BlockQueue<Team, Ticket> queue(job.workers, job.blocks());
   while (queue.take(ticket_for)) {
     const Ticket& ticket = queue.ticket();
-    if (!decode_block(team, tile, job.words, job.size, ticket.entry, ticket.payload_sum, ticket.block)) {
+    tile.look_ahead(queue);
+    if (!decode_block(team, tile, job.words, job.size, ticket.entry, ticket.payload_sum,
+                      ticket.block)) {
       Team::post(&job.workers.control->damaged, 1);
     }
   }
 }
 
 /// Collective. Whether the stream's frame is the one that this geometry would have written.
-template <class Team> BLOCKWISE_FUNCTION bool frame_matches(Team& team, const ReportJob& job, uint64_t& bytes) {
+template <class Team>
+BLOCKWISE_FUNCTION bool frame_matches(Team& team, const ReportJob& job, uint64_t& bytes) {
   SingleBoxFrame frame = job.frame;
-  if (job.size < frame.words() + index_words(job.box) || Header::rank_in(job.stream) != frame.header.rank) {
+  if (job.size < frame.words() + index_words(job.box) ||
+      Header::rank_in(job.stream) != frame.header.rank) {
     return false;
   }
   const Header found = Header::read(job.stream);
-  if (found.mode > Mode::psnr || found.bytes % word_bytes != 0 || found.bytes / word_bytes > job.size ||
+  if (found.mode > Mode::psnr || found.bytes % word_bytes != 0 ||
+      found.bytes / word_bytes > job.size ||
       found.bytes / word_bytes < frame.words() + index_words(job.box)) {
     return false;
   }
@@ -64,7 +70,10 @@ template <class Team> BLOCKWISE_FUNCTION void report_decoding(Team& team, const 
   const bool expected = !job.checks_frame || frame_matches(team, job, bytes);
   if (team.rank() == 0) {
     Control& control = *job.control;
-    control.outcome = {!expected ? Status::unexpected_stream : control.damaged != 0 ? Status::damaged_block : Status::ok, bytes};
+    control.outcome = {!expected              ? Status::unexpected_stream
+                       : control.damaged != 0 ? Status::damaged_block
+                                              : Status::ok,
+                       bytes};
     control.next_turn = 0;
     control.damaged = 0;
   }

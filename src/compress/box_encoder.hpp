@@ -15,7 +15,8 @@ public:
   using Shape = typename Tile::Shape;
   using Team = typename Tile::Team;
 
-  BLOCKWISE_INLINE BoxEncoder(Team& team, const EncodeJob<T>& job, int worker) : m_team(team), m_job(job), m_worker(worker) {}
+  BLOCKWISE_INLINE BoxEncoder(Team& team, const EncodeJob<T>& job, int worker)
+      : m_team(team), m_job(job), m_worker(worker) {}
 
   BLOCKWISE_INLINE void run() {
     typename Team::template Common<Tolerance<T>> tolerance;
@@ -25,7 +26,11 @@ public:
     BlockQueue<Team, Ticket> queue(m_job.workers, m_job.box.blocks());
     while (queue.take([&](uint32_t turn) { return ticket_for(turn); })) {
       const Ticket& ticket = queue.ticket();
-      const IndexEntry entry = BlockEncoder<Tile>(m_team, tile, ticket.block, *tolerance, tile_memory(payload_slots), slot(1 - m_held->slot)).encode();
+      tile.look_ahead(queue);
+      const IndexEntry entry =
+          BlockEncoder<Tile>(m_team, tile, ticket.block, *tolerance, tile_memory(payload_slots),
+                             slot(1 - m_held->slot))
+              .encode();
       if (m_team.rank() == 0) {
         Team::post(m_job.progress + ticket.turn, entry.size + 1);
       }
@@ -34,7 +39,13 @@ public:
         continue;
       }
       const uint64_t offset = place_held_payload();
-      m_held.set([&] { return Held{ticket.turn, ticket.number, {offset, entry.size, entry.kind}, m_held->turn, 1 - m_held->slot}; });
+      m_held.set([&] {
+        return Held{ticket.turn,
+                    ticket.number,
+                    {offset, entry.size, entry.kind},
+                    m_held->turn,
+                    1 - m_held->slot};
+      });
     }
     place_held_payload();
   }
@@ -62,11 +73,18 @@ private:
   [[nodiscard]] BLOCKWISE_INLINE T* tile_memory(int which) const {
     return m_job.workers.template memory_of<T>(m_worker) + which * Shape::cells;
   }
-  [[nodiscard]] BLOCKWISE_INLINE uint32_t* slot(int which) const { return reinterpret_cast<uint32_t*>(tile_memory(which)); }
-  [[nodiscard]] BLOCKWISE_INLINE uint32_t* box_start() const { return m_job.stream + m_job.frame.header_words(); }
-  [[nodiscard]] BLOCKWISE_INLINE bool fits(uint64_t box_words) const { return m_job.frame.words() + box_words <= m_job.capacity; }
+  [[nodiscard]] BLOCKWISE_INLINE uint32_t* slot(int which) const {
+    return reinterpret_cast<uint32_t*>(tile_memory(which));
+  }
+  [[nodiscard]] BLOCKWISE_INLINE uint32_t* box_start() const {
+    return m_job.stream + m_job.frame.header_words();
+  }
+  [[nodiscard]] BLOCKWISE_INLINE bool fits(uint64_t box_words) const {
+    return m_job.frame.words() + box_words <= m_job.capacity;
+  }
 
-  BLOCKWISE_INLINE void write_entry(const IndexEntry& entry, uint32_t number, uint32_t payload_sum) const {
+  BLOCKWISE_INLINE void write_entry(const IndexEntry& entry, uint32_t number,
+                                    uint32_t payload_sum) const {
     if (m_team.rank() == 0 && fits(index_words(m_job.box))) {
       entry.write(box_start(), m_job.box.seed, number, payload_sum);
     }
@@ -80,13 +98,15 @@ private:
     }
     uint64_t between = 0;
     BLOCKWISE_NO_UNROLL
-    for (uint32_t turn = m_held->known_turn + m_team.rank(); turn < m_held->turn; turn += Team::size) {
+    for (uint32_t turn = m_held->known_turn + m_team.rank(); turn < m_held->turn;
+         turn += Team::size) {
       between += Team::await_nonzero(m_job.progress + turn) - 1;
     }
     entry.where += m_team.sum(between);
     if (fits(entry.where + entry.size)) {
       uint32_t* target = box_start() + entry.where;
-      const uint32_t sum = team_checksum(m_team, slot(m_held->slot), entry.size, [&](uint32_t i, uint32_t word) { target[i] = word; });
+      const uint32_t sum = team_checksum(m_team, slot(m_held->slot), entry.size,
+                                         [&](uint32_t i, uint32_t word) { target[i] = word; });
       write_entry(entry, m_held->number, sum);
     }
     return entry.where;
@@ -99,7 +119,8 @@ private:
 };
 
 /// Collective, after all workers have ended: writes the frame and the outcome.
-template <class Team, class T> BLOCKWISE_FUNCTION void finish_stream(Team& team, const EncodeJob<T>& job) {
+template <class Team, class T>
+BLOCKWISE_FUNCTION void finish_stream(Team& team, const EncodeJob<T>& job) {
   uint64_t own = 0;
   for (uint32_t block = team.rank(); block < job.box.blocks(); block += Team::size) {
     own += job.progress[block] - 1;

@@ -8,21 +8,26 @@
 namespace blockwise::detail {
 namespace {
 
-template <class Memory, class Byte> using RawBytes = Kokkos::View<Byte*, Memory, Kokkos::MemoryUnmanaged>;
+template <class Memory, class Byte>
+using RawBytes = Kokkos::View<Byte*, Memory, Kokkos::MemoryUnmanaged>;
 
 /// Fences the instance.
-template <class Exec> void copy_to_host(const Exec& exec, const void* source, uint64_t bytes, void* target) {
+template <class Exec>
+void copy_to_host(const Exec& exec, const void* source, uint64_t bytes, void* target) {
   if constexpr (runs_on_host<Exec>) {
     exec.fence();
     std::memcpy(target, source, bytes);
   } else {
-    Kokkos::deep_copy(exec, RawBytes<Kokkos::HostSpace, uint8_t>(static_cast<uint8_t*>(target), bytes),
-                      RawBytes<typename Exec::memory_space, const uint8_t>(static_cast<const uint8_t*>(source), bytes));
+    Kokkos::deep_copy(exec,
+                      RawBytes<Kokkos::HostSpace, uint8_t>(static_cast<uint8_t*>(target), bytes),
+                      RawBytes<typename Exec::memory_space, const uint8_t>(
+                          static_cast<const uint8_t*>(source), bytes));
     exec.fence();
   }
 }
 
-template <class Exec> Container read_container(const char* function, const Exec& exec, ByteRef<const uint8_t> stream) {
+template <class Exec>
+Container read_container(const char* function, const Exec& exec, ByteRef<const uint8_t> stream) {
   return Container::read(function, stream.size, [&](uint64_t offset, uint64_t bytes, void* target) {
     copy_to_host(exec, stream.data + offset, bytes, target);
   });
@@ -45,8 +50,10 @@ public:
 
   void measure(const FieldRef<const T>& field, T fill) const {
     constexpr int least_cells_each = 4096;
-    const int workers = int(min<int64_t>(Run::range_workers(exec), ceil_div(field.size(), least_cells_each)));
-    Run::measure(exec, RangeJob<T>{field.data, Setup::cell_grid(field), fill, workspace.control(), workspace.partial_ranges(), workers});
+    const int workers =
+        int(min<int64_t>(Run::range_workers(exec), ceil_div(field.size(), least_cells_each)));
+    Run::measure(exec, RangeJob<T>{field.data, Setup::cell_grid(field), fill, workspace.control(),
+                                   workspace.partial_ranges(), workers});
   }
 
   void decode(DecodeJob<T> job) const {
@@ -59,14 +66,17 @@ public:
 };
 
 template <class Exec, class T>
-Codec<Exec, T>::Codec(const Exec& exec, const FieldRef<const T>& field) : m_state(std::make_unique<State>(exec, choose_box(field))) {}
+Codec<Exec, T>::Codec(const Exec& exec, const FieldRef<const T>& field)
+    : m_state(std::make_unique<State>(exec, choose_box(field))) {}
 
 template <class Exec, class T> Codec<Exec, T>::Codec(Codec&&) noexcept = default;
-template <class Exec, class T> Codec<Exec, T>& Codec<Exec, T>::operator=(Codec&&) noexcept = default;
+template <class Exec, class T>
+Codec<Exec, T>& Codec<Exec, T>::operator=(Codec&&) noexcept = default;
 template <class Exec, class T> Codec<Exec, T>::~Codec() = default;
 
 template <class Exec, class T>
-void Codec<Exec, T>::start_compress(const FieldRef<const T>& field, const Accuracy& accuracy, const Fill& fill, Buffer buffer) {
+void Codec<Exec, T>::start_compress(const FieldRef<const T>& field, const Accuracy& accuracy,
+                                    const Fill& fill, Buffer buffer) {
   const ProfilingRegion region("blockwise::compress::compress");
   const auto& workspace = m_state->workspace;
   const Box box = choose_box(field);
@@ -93,20 +103,27 @@ void Codec<Exec, T>::start_compress(const FieldRef<const T>& field, const Accura
 }
 
 template <class Exec, class T>
-uint64_t Codec<Exec, T>::compress(const FieldRef<const T>& field, const Accuracy& accuracy, const Fill& fill, Buffer buffer) {
+uint64_t Codec<Exec, T>::compress(const FieldRef<const T>& field, const Accuracy& accuracy,
+                                  const Fill& fill, Buffer buffer) {
   start_compress(field, accuracy, fill, buffer);
   const Outcome outcome = wait();
   if (outcome.status != Status::ok) {
-    fail("compress", "the buffer has ", buffer.size, " bytes, but the stream needs ", outcome.bytes);
+    fail("compress", "the buffer has ", buffer.size, " bytes, but the stream needs ",
+         outcome.bytes);
   }
   return outcome.bytes;
 }
 
-template <class Exec, class T> void Codec<Exec, T>::start_decompress(Bytes stream, const FieldRef<T>& field) {
+template <class Exec, class T>
+void Codec<Exec, T>::start_decompress(Bytes stream, const FieldRef<T>& field) {
   const ProfilingRegion region("blockwise::compress::decompress");
   check_alignment("decompress", stream.data);
-  const ReportJob report{m_state->workspace.control(), true, choose_box(field.as_const()), JobSetup<T>::frame(field.as_const()),
-                         reinterpret_cast<const uint32_t*>(stream.data), stream.size / word_bytes};
+  const ReportJob report{m_state->workspace.control(),
+                         true,
+                         choose_box(field.as_const()),
+                         JobSetup<T>::frame(field.as_const()),
+                         reinterpret_cast<const uint32_t*>(stream.data),
+                         stream.size / word_bytes};
   if (report.size >= report.frame.words() + index_words(report.box)) {
     DecodeJob<T> job = JobSetup<T>::whole_field(report.box, field);
     job.words = report.stream + report.frame.header_words();
@@ -117,7 +134,8 @@ template <class Exec, class T> void Codec<Exec, T>::start_decompress(Bytes strea
 }
 
 template <class Exec, class T>
-void Codec<Exec, T>::decompress(Bytes stream, const FieldRef<T>& field, const std::optional<Origin>& origin) {
+void Codec<Exec, T>::decompress(Bytes stream, const FieldRef<T>& field,
+                                const std::optional<Origin>& origin) {
   // Most streams fit the field, and on a GPU trying costs less than fetching the header first. A
   // stream of another geometry fails every block's checksum, so the attempt writes nothing.
   if (!runs_on_host<Exec> && !origin) {
@@ -132,14 +150,20 @@ void Codec<Exec, T>::decompress(Bytes stream, const FieldRef<T>& field, const st
   const auto* words = reinterpret_cast<const uint32_t*>(stream.data);
   for (const DecodeJob<T>& job : JobSetup<T>::region(container, words, field, origin)) {
     m_state->decode(job);
-    State::Run::report(m_state->exec, ReportJob{m_state->workspace.control(), false, {}, {}, words, container.header.bytes / word_bytes});
+    State::Run::report(m_state->exec, ReportJob{m_state->workspace.control(),
+                                                false,
+                                                {},
+                                                {},
+                                                words,
+                                                container.header.bytes / word_bytes});
     if (wait().status != Status::ok) {
       fail("decompress", "the stream is damaged: a block fails its checksum or is malformed");
     }
   }
 }
 
-template <class Exec, class T> ValueRange Codec<Exec, T>::value_range(const FieldRef<const T>& field, const Fill& fill) {
+template <class Exec, class T>
+ValueRange Codec<Exec, T>::value_range(const FieldRef<const T>& field, const Fill& fill) {
   const ProfilingRegion region("blockwise::compress::value_range");
   m_state->measure(field, JobSetup<T>::fill_value(fill));
   return m_state->fetch(&m_state->workspace.control()->range);
@@ -147,12 +171,17 @@ template <class Exec, class T> ValueRange Codec<Exec, T>::value_range(const Fiel
 
 template <class Exec, class T> Outcome Codec<Exec, T>::wait() { return m_state->fetch(outcome()); }
 
-template <class Exec, class T> const Outcome* Codec<Exec, T>::outcome() const { return &m_state->workspace.control()->outcome; }
+template <class Exec, class T> const Outcome* Codec<Exec, T>::outcome() const {
+  return &m_state->workspace.control()->outcome;
+}
 
-template <class Exec, class T> uint64_t Codec<Exec, T>::workspace_bytes() const { return m_state->workspace.bytes(); }
+template <class Exec, class T> uint64_t Codec<Exec, T>::workspace_bytes() const {
+  return m_state->workspace.bytes();
+}
 
 template <class T> uint64_t max_stream_bytes(const FieldRef<const T>& field) {
-  return (JobSetup<T>::frame(field).words() + index_words(choose_box(field))) * word_bytes + field.size() * sizeof(T);
+  return (JobSetup<T>::frame(field).words() + index_words(choose_box(field))) * word_bytes +
+         field.size() * sizeof(T);
 }
 
 template <class Exec> StreamInfo read_stream_info(const Exec& exec, ByteRef<const uint8_t> stream) {

@@ -12,9 +12,11 @@ namespace {
 const char* type_name(int value_bytes) { return value_bytes == 4 ? "float" : "double"; }
 
 template <class T>
-void check_region(const Header& header, const FieldRef<T>& region, const std::optional<Origin>& origin) {
+void check_region(const Header& header, const FieldRef<T>& region,
+                  const std::optional<Origin>& origin) {
   if (header.value_bytes != sizeof(T)) {
-    fail("decompress", "the stream holds ", type_name(header.value_bytes), ", but the field holds ", type_name(sizeof(T)));
+    fail("decompress", "the stream holds ", type_name(header.value_bytes), ", but the field holds ",
+         type_name(sizeof(T)));
   }
   const std::string stored = extents_text(header.extents, header.rank);
   const std::string given = extents_text(region.extents.data(), region.rank);
@@ -51,7 +53,8 @@ std::string extents_text(const int64_t* extents, int rank) {
 
 void check_alignment(const char* function, const void* stream) {
   if (const auto excess = reinterpret_cast<std::uintptr_t>(stream) % word_bytes) {
-    fail(function, "a stream must start at a multiple of 4 bytes in memory, not ", excess, " past one");
+    fail(function, "a stream must start at a multiple of 4 bytes in memory, not ", excess,
+         " past one");
   }
 }
 
@@ -60,16 +63,20 @@ template <class T> T JobSetup<T>::fill_value(const std::optional<FillValue>& fil
   return fill ? T(fill->value) : T(NAN);
 }
 
-template <class T> Request<T> JobSetup<T>::request(const Accuracy& accuracy, const std::optional<FillValue>& fill) {
+template <class T>
+Request<T> JobSetup<T>::request(const Accuracy& accuracy, const std::optional<FillValue>& fill) {
   const DefaultFloatMode mode;
   const bool psnr = accuracy.mode == Mode::psnr;
   if (!(accuracy.setting >= 0) || std::isinf(accuracy.setting)) {
-    fail("compress", psnr ? "the PSNR" : "the error bound", " must be finite and at least 0, not ", accuracy.setting);
+    fail("compress", psnr ? "the PSNR" : "the error bound", " must be finite and at least 0, not ",
+         accuracy.setting);
   }
   const ValueRange range = accuracy.range.value_or(ValueRange());
   const bool empty = range.lowest == HUGE_VAL && range.highest == -HUGE_VAL;
-  if (!empty && !(std::isfinite(range.low()) && std::isfinite(range.high()) && range.lowest <= range.highest)) {
-    fail("compress", "the value range must be finite and in order, not ", range.lowest, " to ", range.highest);
+  if (!empty && !(std::isfinite(range.low()) && std::isfinite(range.high()) &&
+                  range.lowest <= range.highest)) {
+    fail("compress", "the value range must be finite and in order, not ", range.lowest, " to ",
+         range.highest);
   }
   const double factor = psnr ? std::pow(10.0, -accuracy.setting / 20) : accuracy.setting + 0.0;
   return {accuracy.mode, factor, fill_value(fill), range, nullptr};
@@ -108,12 +115,19 @@ template <class T> DecodeJob<T> JobSetup<T>::whole_field(const Box& box, const F
 
 template <class T>
 std::vector<DecodeJob<T>> JobSetup<T>::region(const Container& container, const uint32_t* stream,
-                                              const FieldRef<T>& region, const std::optional<Origin>& origin) {
+                                              const FieldRef<T>& region,
+                                              const std::optional<Origin>& origin) {
   check_region(container.header, region, origin);
   std::vector<DecodeJob<T>> jobs;
   for (const BoxRecord& record : container.records) {
-    DecodeJob<T> job{record.box, box_memory(record.box, region), stream + record.offset / word_bytes,
-                     record.bytes / word_bytes, {}, {}, {}, {}};
+    DecodeJob<T> job{record.box,
+                     box_memory(record.box, region),
+                     stream + record.offset / word_bytes,
+                     record.bytes / word_bytes,
+                     {},
+                     {},
+                     {},
+                     {}};
     bool touched = true;
     for (int axis = 0; axis < region.rank; ++axis) {
       const int64_t shift = record.origin[axis] - (origin ? origin->indices[axis] : 0);

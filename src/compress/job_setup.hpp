@@ -21,7 +21,8 @@ template <class T> struct JobSetup {
   /// A job without workers for each box that the region touches. Without an origin, the region
   /// must be the whole field.
   static std::vector<DecodeJob<T>> region(const Container& container, const uint32_t* stream,
-                                          const FieldRef<T>& region, const std::optional<Origin>& origin);
+                                          const FieldRef<T>& region,
+                                          const std::optional<Origin>& origin);
 };
 
 template <class T> BoxMemory<T> box_memory(const Box& box, const FieldRef<T>& field) {

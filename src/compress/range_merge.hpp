@@ -14,7 +14,8 @@ template <class Lanes> BLOCKWISE_INLINE ValueRange range_of_lane(const Lanes& la
 }
 
 /// Collective, after all workers have ended.
-template <class Team, class T> BLOCKWISE_FUNCTION void finish_range(Team& team, const RangeJob<T>& job) {
+template <class Team, class T>
+BLOCKWISE_FUNCTION void finish_range(Team& team, const RangeJob<T>& job) {
   ValueRange range;
   for (int worker = team.rank(); worker < job.workers; worker += Team::size) {
     range = merge(range, job.partial[worker]);
@@ -22,7 +23,8 @@ template <class Team, class T> BLOCKWISE_FUNCTION void finish_range(Team& team, 
   range = merge_in_team(team, range);
   if (team.rank() == 0) {
     // Which zero came first depends on the back end.
-    job.control->range = {range.lowest + 0.0, range.second_lowest + 0.0, range.second_highest + 0.0, range.highest + 0.0};
+    job.control->range = {range.lowest + 0.0, range.second_lowest + 0.0, range.second_highest + 0.0,
+                          range.highest + 0.0};
   }
 }
 

@@ -10,25 +10,33 @@ public:
   using Memory = typename Exec::memory_space;
 
   Workspace(const Exec& exec, const Box& box)
-      : m_exec(exec), m_blocks(box.blocks()),
-        m_progress_at(aligned(sizeof(Control))),
+      : m_exec(exec), m_blocks(box.blocks()), m_progress_at(aligned(sizeof(Control))),
         m_workers_at(m_progress_at + aligned(uint64_t(m_blocks) * word_bytes)) {
     // The least is one worker of either shape, since a stream may bring the other one.
-    const uint64_t least = max(worker_bytes(CubeShape<T>(), encoder_tiles), worker_bytes(SheetShape(), encoder_tiles));
-    const uint64_t wanted = min<uint64_t>(m_blocks, most_workers(box)) * worker_bytes(box, encoder_tiles);
+    const uint64_t least =
+        max(worker_bytes(CubeShape<T>(), encoder_tiles), worker_bytes(SheetShape(), encoder_tiles));
+    const uint64_t wanted =
+        min<uint64_t>(m_blocks, most_workers(box)) * worker_bytes(box, encoder_tiles);
     m_bytes = Kokkos::View<uint8_t*, Memory>(
-        Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, std::string("blockwise::compress::workspace")),
+        Kokkos::view_alloc(exec, Kokkos::WithoutInitializing,
+                           std::string("blockwise::compress::workspace")),
         m_workers_at + max(least, wanted));
-    Kokkos::deep_copy(exec, Kokkos::subview(m_bytes, std::pair<std::size_t, std::size_t>(0, m_workers_at)), uint8_t(0));
+    Kokkos::deep_copy(
+        exec, Kokkos::subview(m_bytes, std::pair<std::size_t, std::size_t>(0, m_workers_at)),
+        uint8_t(0));
   }
 
   [[nodiscard]] uint64_t bytes() const { return m_bytes.extent(0); }
   [[nodiscard]] uint32_t blocks() const { return m_blocks; }
   [[nodiscard]] Control* control() const { return reinterpret_cast<Control*>(m_bytes.data()); }
-  [[nodiscard]] uint32_t* progress() const { return reinterpret_cast<uint32_t*>(m_bytes.data() + m_progress_at); }
+  [[nodiscard]] uint32_t* progress() const {
+    return reinterpret_cast<uint32_t*>(m_bytes.data() + m_progress_at);
+  }
 
   /// The range is found while no worker runs, so it borrows their memory.
-  [[nodiscard]] ValueRange* partial_ranges() const { return reinterpret_cast<ValueRange*>(m_bytes.data() + m_workers_at); }
+  [[nodiscard]] ValueRange* partial_ranges() const {
+    return reinterpret_cast<ValueRange*>(m_bytes.data() + m_workers_at);
+  }
 
   /// As many workers as there is work and memory for, each with `own_tiles` besides its Tile's.
   [[nodiscard]] Workers workers(const Box& box, uint32_t blocks, int own_tiles) const {
@@ -50,7 +58,9 @@ private:
   }
 
   [[nodiscard]] int most_workers(const Box& box) const {
-    return with_shape<T>(box, [&](auto shape) { return Engine<Exec, T>::template workers<decltype(shape)>(m_exec); });
+    return with_shape<T>(box, [&](auto shape) {
+      return Engine<Exec, T>::template workers<decltype(shape)>(m_exec);
+    });
   }
 
   Exec m_exec;

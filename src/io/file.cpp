@@ -16,13 +16,16 @@
 namespace blockwise::detail {
 namespace {
 
-[[noreturn]] void fail_on(const char* action, const std::string& path, const char* cause = nullptr) {
+[[noreturn]] void fail_on(const char* action, const std::string& path,
+                          const char* cause = nullptr) {
   const std::string reason = cause != nullptr ? cause : std::strerror(errno);
   throw Error(std::string("cannot ") + action + " " + path + ": " + reason);
 }
 
 /// Repeats `transfer(done)`, which may move fewer bytes than asked, until all have moved.
-template <class Transfer> void transfer_all(const char* action, const std::string& path, std::uint64_t bytes, Transfer transfer) {
+template <class Transfer>
+void transfer_all(const char* action, const std::string& path, std::uint64_t bytes,
+                  Transfer transfer) {
   for (std::uint64_t done = 0; done < bytes;) {
     const ssize_t moved = transfer(done);
     if (moved > 0) {
@@ -36,7 +39,9 @@ template <class Transfer> void transfer_all(const char* action, const std::strin
 } // namespace
 
 // O_NONBLOCK keeps a pipe without a writer from hanging the open.
-InputFile::InputFile(std::string path) : m_path(std::move(path)), m_descriptor(::open(m_path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+InputFile::InputFile(std::string path)
+    : m_path(std::move(path)),
+      m_descriptor(::open(m_path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
   if (m_descriptor < 0) {
     fail_on("read", m_path);
   }
@@ -57,7 +62,8 @@ InputFile::~InputFile() {
 
 void InputFile::read(std::uint64_t offset, std::uint64_t bytes, void* target) const {
   transfer_all("read", m_path, bytes, [&](std::uint64_t done) {
-    return ::pread(m_descriptor, static_cast<char*>(target) + done, bytes - done, off_t(offset + done));
+    return ::pread(m_descriptor, static_cast<char*>(target) + done, bytes - done,
+                   off_t(offset + done));
   });
 }
 
@@ -87,7 +93,8 @@ OutputFile::OutputFile(std::string path) : m_path(std::move(path)) {
   if (replaces && ::access(m_target.c_str(), W_OK) != 0) {
     fail_on("write", m_path);
   }
-  m_temporary = target.parent_path() / (".blockwise-" + std::to_string(std::random_device()()) + ".part");
+  m_temporary =
+      target.parent_path() / (".blockwise-" + std::to_string(std::random_device()()) + ".part");
   m_descriptor = ::open(m_temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (m_descriptor < 0) {
     fail_on("write", m_path);
@@ -108,7 +115,8 @@ OutputFile::~OutputFile() {
 
 void OutputFile::write(std::uint64_t offset, std::uint64_t bytes, const void* source) const {
   transfer_all("write", m_path, bytes, [&](std::uint64_t done) {
-    return ::pwrite(m_descriptor, static_cast<const char*>(source) + done, bytes - done, off_t(offset + done));
+    return ::pwrite(m_descriptor, static_cast<const char*>(source) + done, bytes - done,
+                    off_t(offset + done));
   });
 }
 

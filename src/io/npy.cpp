@@ -14,7 +14,9 @@ namespace {
 constexpr std::string_view magic = "\x93NUMPY";
 constexpr std::uint32_t longest_header = 1 << 20;
 
-[[noreturn]] void refuse(const std::string& path, const std::string& cause) { throw Error(path + " " + cause); }
+[[noreturn]] void refuse(const std::string& path, const std::string& cause) {
+  throw Error(path + " " + cause);
+}
 
 /// Reads the Python dictionary literal of a header.
 class HeaderParser {
@@ -56,7 +58,9 @@ private:
     }
   }
 
-  void skip_space() { m_rest.remove_prefix(std::min(m_rest.find_first_not_of(" \t\r\n"), m_rest.size())); }
+  void skip_space() {
+    m_rest.remove_prefix(std::min(m_rest.find_first_not_of(" \t\r\n"), m_rest.size()));
+  }
 
   bool accept(std::string_view token) {
     skip_space();
@@ -84,7 +88,8 @@ private:
     expect("(");
     while (!accept(")")) {
       std::int64_t value = 0;
-      const auto [end, error] = std::from_chars(m_rest.data(), m_rest.data() + m_rest.size(), value);
+      const auto [end, error] =
+          std::from_chars(m_rest.data(), m_rest.data() + m_rest.size(), value);
       check(error == std::errc() && value >= 0);
       m_rest.remove_prefix(end - m_rest.data());
       values.push_back(value);
@@ -107,7 +112,8 @@ bool holds(std::int64_t available, const std::vector<std::int64_t>& extents) {
 } // namespace
 
 std::int64_t ArrayLayout::size() const {
-  return std::int64_t(std::accumulate(extents.begin(), extents.end(), std::uint64_t(1), std::multiplies<>()));
+  return std::int64_t(
+      std::accumulate(extents.begin(), extents.end(), std::uint64_t(1), std::multiplies<>()));
 }
 
 bool NpyReader::recognises(const InputFile& file) {
@@ -144,15 +150,18 @@ NpyReader::NpyReader(std::string path) : m_file(std::move(path)) {
   m_layout.value_bytes = kind == "f4" ? 4 : 8;
   m_big_endian = dtype[0] == '>';
   if (m_layout.extents.empty() || m_layout.extents.size() > 3) {
-    refuse(name, "has " + std::to_string(m_layout.extents.size()) + " dimensions; a field has 1 to 3");
+    refuse(name,
+           "has " + std::to_string(m_layout.extents.size()) + " dimensions; a field has 1 to 3");
   }
   const auto available = std::int64_t((m_file.size() - m_data_offset) / m_layout.value_bytes);
   if (!holds(available, m_layout.extents)) {
-    refuse(name, "is cut short: its shape needs more than the " + std::to_string(available) + " values that it holds");
+    refuse(name, "is cut short: its shape needs more than the " + std::to_string(available) +
+                     " values that it holds");
   }
   // numpy.save can append further arrays to an open file, and they must not be dropped unnoticed.
   if (const auto excess = m_file.size() - m_data_offset - m_layout.size() * m_layout.value_bytes) {
-    refuse(name, "has " + std::to_string(excess) + " bytes after its array; save one array to a file");
+    refuse(name,
+           "has " + std::to_string(excess) + " bytes after its array; save one array to a file");
   }
 }
 
@@ -167,14 +176,16 @@ void NpyReader::read(std::int64_t first, std::int64_t count, void* target) const
 
 std::string npy_header(const ArrayLayout& layout) {
   std::string text = "{'descr': '<f" + std::to_string(layout.value_bytes) +
-                     "', 'fortran_order': " + (layout.fortran_order ? "True" : "False") + ", 'shape': (";
+                     "', 'fortran_order': " + (layout.fortran_order ? "True" : "False") +
+                     ", 'shape': (";
   for (const std::int64_t extent : layout.extents) {
     text += std::to_string(extent) + ", ";
   }
   text += "), }";
   constexpr std::size_t prefix = 10;
   text.append(63 - (prefix + text.size()) % 64, ' ') += '\n';
-  return std::string(magic) + '\1' + '\0' + char(text.size() % 256) + char(text.size() / 256) + text;
+  return std::string(magic) + '\1' + '\0' + char(text.size() % 256) + char(text.size() / 256) +
+         text;
 }
 
 } // namespace blockwise::detail

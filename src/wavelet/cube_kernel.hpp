@@ -51,13 +51,15 @@ template <Direction Way, class T> struct CubeKernel {
   }
 
 private:
-  template <bool Whole> BLOCKWISE_DEVICE void load(const T* block, int nx, int ny, int nz, T (&values)[64]) const {
+  template <bool Whole>
+  BLOCKWISE_DEVICE void load(const T* block, int nx, int ny, int nz, T (&values)[64]) const {
     const int rank = Team::rank();
     const int x = rank % 32;
     BLOCKWISE_UNROLL
     for (int plane = 0; plane < 2; ++plane) {
       const int z = rank / 32 * 2 + plane;
-      const T* line = block + source_position<Way>(x, nx) * pass.stride[0] + source_position<Way>(z, nz) * pass.stride[2];
+      const T* line = block + source_position<Way>(x, nx) * pass.stride[0] +
+                      source_position<Way>(z, nz) * pass.stride[2];
       const int rows = Whole || (x < nx && z < nz) ? ny : 0;
       BLOCKWISE_UNROLL
       for (int y = 0; y < 32; ++y) {
@@ -67,7 +69,8 @@ private:
     }
   }
 
-  template <bool Whole> BLOCKWISE_DEVICE void store(T* block, int nx, int ny, int nz, const T (&values)[64]) const {
+  template <bool Whole>
+  BLOCKWISE_DEVICE void store(T* block, int nx, int ny, int nz, const T (&values)[64]) const {
     const int rank = Team::rank();
     const int y = Route::sample_at(rank / 16);
     T* lines[2];
@@ -75,7 +78,8 @@ private:
     BLOCKWISE_UNROLL
     for (int i = 0; i < 2; ++i) {
       const int x = Route::sample_at(rank % 16 * 2 + i);
-      lines[i] = block + target_position<Way>(x, nx) * pass.stride[0] + target_position<Way>(y, ny) * pass.stride[1];
+      lines[i] = block + target_position<Way>(x, nx) * pass.stride[0] +
+                 target_position<Way>(y, ny) * pass.stride[1];
       planes[i] = Whole || (x < nx && y < ny) ? nz : 0;
     }
     BLOCKWISE_UNROLL

@@ -11,7 +11,8 @@ namespace {
 template <Direction Way, class T, int Capacity = shortest_block_edge>
 void launch_tiles(const DeviceSpace& exec, T* data, const Pass& pass) {
   if constexpr (Capacity < longest_line) {
-    if (pass.longest_edge() > Capacity || pass.edge[0] * pass.edge[1] * pass.edge[2] > TileKernel<Way, T, Capacity>::cells) {
+    if (pass.longest_edge() > Capacity ||
+        pass.edge[0] * pass.edge[1] * pass.edge[2] > TileKernel<Way, T, Capacity>::cells) {
       return launch_tiles<Way, T, 2 * Capacity>(exec, data, pass);
     }
   }
@@ -25,11 +26,15 @@ template <Direction Way, class T> void launch(const DeviceSpace& exec, T* data, 
     const Tiling tiling = choose_tiling(pass, 32, 32 * 32 * 32);
     const int tiles = int(tiling.total());
     if constexpr (std::is_same_v<T, float>) {
-      const int tune = atoi(getenv("TUNE"));
-      const int teams = tune == 0 ? tiles : min(tiles, multiprocessor_count(exec));
-      launch_teams("blockwise::wavelet::cubes", exec, teams, CubeKernel<Way, T>{data, pass, tiling, tiles, teams});
+      // Teams that stay save a launch for each block, but drift apart. That pays only where blocks
+      // share no memory sectors.
+      const bool contiguous = pass.stride[2] == int64_t(32) * 32;
+      const int teams = contiguous ? min(tiles, multiprocessor_count(exec)) : tiles;
+      launch_teams("blockwise::wavelet::cubes", exec, teams,
+                   CubeKernel<Way, T>{data, pass, tiling, tiles, teams});
     } else {
-      launch_teams("blockwise::wavelet::cubes", exec, tiles, WideCubeKernel<Way, T>{data, pass, tiling});
+      launch_teams("blockwise::wavelet::cubes", exec, tiles,
+                   WideCubeKernel<Way, T>{data, pass, tiling});
     }
     return;
   }
@@ -40,7 +45,8 @@ template <Direction Way, class T> void launch(const DeviceSpace& exec, T* data, 
 
 } // namespace
 
-template <class T> void transform(const DeviceSpace& exec, Direction way, T* data, const Pass& pass) {
+template <class T>
+void transform(const DeviceSpace& exec, Direction way, T* data, const Pass& pass) {
   if (way == Direction::forward) {
     launch<Direction::forward>(exec, data, pass);
   } else {

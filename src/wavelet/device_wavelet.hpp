@@ -6,6 +6,7 @@
 
 namespace blockwise::detail::device {
 
-template <class T> void transform(const DeviceSpace& exec, Direction way, T* data, const Pass& pass);
+template <class T>
+void transform(const DeviceSpace& exec, Direction way, T* data, const Pass& pass);
 
 } // namespace blockwise::detail::device

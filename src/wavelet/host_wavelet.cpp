@@ -15,13 +15,17 @@ HWY_BEFORE_NAMESPACE();
 namespace blockwise::detail::HWY_NAMESPACE {
 
 /// Transforms one tile at a time through a buffer that stays in cache.
-template <Direction Way, class Tag, class T = hn::TFromD<Tag>> class TileTransform {
+template <Direction Way, class T> class TileTransform {
 public:
   TileTransform(T* data, const Pass& pass, const Tiling& tiling)
       : m_data(data), m_pass(pass), m_tiling(tiling), m_pitch(tiling.edge[0]),
-        m_plane(m_pitch * max(tiling.edge[1], lanes) + lanes) {
+        m_plane(m_pitch * max(tiling.edge[1], lanes_of<Narrow>)),
+        m_batch(pass.edge[0] == 8    ? 8
+                : pass.edge[0] == 16 ? 2
+                                     : 1) {
+    m_plane += m_plane >= 256 ? padding : 0;
     // Spare lanes compute on whatever is here, and denormals or NaN could slow them.
-    std::fill_n(m_buffer, m_plane * tiling.edge[2], T(0));
+    std::fill_n(m_buffer, m_plane * tiling.edge[2] + slack, T(0));
   }
 
   void run(uint32_t first, uint32_t last) {
@@ -29,126 +33,127 @@ public:
     for (uint32_t tile = first; tile < last; ++tile) {
       m_place = next;
       next = place_of(m_pass, m_tiling, min(tile + 1, last - 1));
-      // Whole vectors go straight between the field and the registers; anything else is copied.
-      m_direct = m_pass.stride[0] == 1 && m_place.extent[0] % lanes == 0;
-      for (int z = 0; z < m_place.extent[2]; ++z) {
-        prefetch_plane(next, z);
-        in_plane(z);
+      if (m_pass.stride[0] == 1) {
+        m_ahead = {m_data + next.offset, m_pass.stride[1], m_pass.stride[2],
+                   next.extent[0],       next.extent[1],   next.extent[2]};
       }
-      along_z();
+      const auto& [nx, ny, nz] = m_place.extent;
+      // Whole vectors go straight between the field and the registers; anything else is copied.
+      m_direct = m_pass.stride[0] == 1 && nx % lanes_of<Narrow> == 0;
+      const bool planar = m_pass.edge[2] == 1;
+      for (int z = 0; z < nz; z += m_batch) {
+        const int planes = min(m_batch, nz - z);
+        const Rows<T> field{m_data + m_place.offset + z * m_pass.stride[2], m_pass.stride[1],
+                            m_pass.stride[2]};
+        const Rows<T> buffer{m_buffer + z * m_plane, m_pitch, m_plane};
+        move<true>(field, buffer, nx, ny, planes, m_pass.edge[1]);
+        along_x(buffer, planes);
+        if (planar) {
+          move<false>(field, buffer, nx, ny, planes, 1);
+        }
+      }
+      if (!planar) {
+        along_z();
+      }
     }
   }
 
 private:
-  static constexpr int lanes = lanes_of<Tag>;
+  using Wide = hn::CappedTag<T, 16>;
+  using Narrow = hn::CappedTag<T, 8>;
+  static constexpr int padding = 16; ///< keeps large planes out of one another's cache sets
+  static constexpr int slack = 32 * lanes_of<Wide>;
 
-  [[nodiscard]] T* field_row(int y, int z) const {
-    return m_data + m_place.offset + y * m_pass.stride[1] + z * m_pass.stride[2];
-  }
-  T* buffer_row(int y, int z) { return m_buffer + y * m_pitch + z * m_plane; }
-
-  void prefetch_plane(const TilePlace& place, int z) const {
-    if (m_pass.stride[0] != 1 || z >= place.extent[2]) {
-      return;
-    }
-    const T* row = m_data + place.offset + z * m_pass.stride[2];
-    for (int y = 0; y < place.extent[1]; ++y, row += m_pass.stride[1]) {
-      for (int x = 0; x < place.extent[0]; x += 64 / int(sizeof(T))) {
-        __builtin_prefetch(row + x, 1, 2);
-      }
-    }
-  }
-
-  /// Moves `count` rows between the field and the buffer, transforming across them on the way.
-  template <bool IntoBuffer> void move(Rows<T> field, Rows<T> buffer, int count, int edge) {
-    const int width = m_place.extent[0];
-    const bool copies = !m_direct || edge == 1;
-    if (copies && IntoBuffer) {
-      copy_rows(field, m_pass.stride[0], buffer, 1, count);
-    }
-    const Rows<T> source = IntoBuffer && !copies ? field : buffer;
-    const Rows<T> target = IntoBuffer || copies ? buffer : field;
+  void across(Rows<T> source, Rows<T> target, int width, int count, int layers, int edge) {
     for (int first = 0; edge > 1 && first < count; first += edge) {
       const int n = min(edge, count - first);
-      transform_across<Way>(Tag(), Rows<const T>{source.data + first * source.step, source.step},
-                            Rows<T>{target.data + first * target.step, target.step}, width, {n, n});
+      if (width % 16 == 0 || (!m_direct && m_pitch >= 16)) {
+        transform_across<Way>(Wide(), source, target, width, layers, {n, n}, m_ahead);
+      } else {
+        transform_across<Way>(Narrow(), source, target, width, layers, {n, n}, m_ahead);
+      }
+      source.data += n * source.step;
+      target.data += n * target.step;
     }
+  }
+
+  /// Moves layers of `count` rows between the field and the buffer, and transforms across the rows.
+  template <bool IntoBuffer>
+  void move(Rows<T> field, Rows<T> buffer, int width, int count, int layers, int edge) {
+    const bool copies = !m_direct || edge == 1;
+    if (copies && IntoBuffer) {
+      copy_rows(field, m_pass.stride[0], buffer, 1, width, count, layers);
+    }
+    across(IntoBuffer && !copies ? field : buffer, IntoBuffer || copies ? buffer : field, width,
+           count, layers, edge);
     if (copies && !IntoBuffer) {
-      copy_rows(buffer, 1, field, m_pass.stride[0], count);
+      copy_rows(buffer, 1, field, m_pass.stride[0], width, count, layers);
     }
   }
 
-  void copy_rows(Rows<T> source, int64_t source_step, Rows<T> target, int64_t target_step,
-                 int count) const {
-    const int width = m_place.extent[0];
-    const int vectors_end = m_pass.stride[0] == 1 ? width - width % lanes : 0;
-    for (int row = 0; row < count; ++row) {
-      const T* from = source.data + row * source.step;
-      T* to = target.data + row * target.step;
-      for (int x = 0; x < vectors_end; x += lanes) {
-        hn::StoreU(hn::LoadU(Tag(), from + x), Tag(), to + x);
-      }
-      for (int x = vectors_end; x < width; ++x) {
-        to[x * target_step] = from[x * source_step];
+  static void copy_rows(Rows<T> source, int64_t source_step, Rows<T> target, int64_t target_step,
+                        int width, int count, int layers) {
+    for (int layer = 0; layer < layers; ++layer) {
+      for (int row = 0; row < count; ++row) {
+        copy_row(Wide(), source.data + layer * source.layer_step + row * source.step, source_step,
+                 target.data + layer * target.layer_step + row * target.step, target_step, width);
       }
     }
   }
 
-  void along_x(int z) {
+  void along_x(Rows<T> rows, int planes) {
     const int edge = m_pass.edge[0];
-    for (int x = 0; edge > 1 && x < m_place.extent[0]; x += edge) {
-      const int n = min(edge, m_place.extent[0] - x);
-      transform_along<Way>(Tag(), Rows<T>{buffer_row(0, z) + x, m_pitch}, m_place.extent[1], {n, n});
+    const auto& [nx, ny, nz] = m_place.extent;
+    if (edge == 8 && nx % 8 == 0) { // this may run on into planes that are yet to be filled
+      return transform_packed_eights<Way>(Wide(), rows.data, (planes - 1) * m_plane + ny * m_pitch,
+                                          m_ahead);
     }
-  }
-
-  void in_plane(int z) {
-    const Rows<T> field{field_row(0, z), m_pass.stride[1]};
-    const Rows<T> buffer{buffer_row(0, z), m_pitch};
-    const int rows = m_place.extent[1];
-    move<true>(field, buffer, rows, m_pass.edge[1]);
-    along_x(z);
-    if (m_pass.edge[2] == 1) {
-      move<false>(field, buffer, rows, 1);
+    for (int x = 0; edge > 1 && x < nx; x += edge, rows.data += edge) {
+      const int n = min(edge, nx - x);
+      if (edge >= 16 && m_tiling.edge[1] >= 16) {
+        transform_along<Way>(Wide(), rows, ny, planes, {n, n}, m_ahead);
+      } else {
+        transform_along<Way>(Narrow(), rows, ny, planes, {n, n}, m_ahead);
+      }
     }
   }
 
   void along_z() {
-    for (int y = 0; m_pass.edge[2] > 1 && y < m_place.extent[1]; ++y) {
-      move<false>({field_row(y, 0), m_pass.stride[2]},
-                                      {buffer_row(y, 0), m_plane}, m_place.extent[2],
-                                      m_pass.edge[2]);
+    const auto& [nx, ny, nz] = m_place.extent;
+    // Short rows that follow one another are taken in pairs.
+    const int joined =
+        m_direct && nx == 8 && m_pitch == 8 && m_pass.stride[1] == 8 && ny % 2 == 0 ? 2 : 1;
+    const Rows<T> buffer{m_buffer, m_plane, joined * m_pitch};
+    if (m_pass.edge[2] < 32) {
+      return move<false>({m_data + m_place.offset, m_pass.stride[2], joined * m_pass.stride[1]},
+                         buffer, joined * nx, nz, ny / joined, m_pass.edge[2]);
     }
+    // Longer lines would fight over the field's cache sets, so they are copied out in order.
+    across(buffer, buffer, joined * nx, nz, ny / joined, m_pass.edge[2]);
+    copy_rows({m_buffer, m_pitch, m_plane}, 1,
+              {m_data + m_place.offset, m_pass.stride[1], m_pass.stride[2]}, m_pass.stride[0], nx,
+              ny, nz);
   }
 
-  // Planes are padded to whole vectors of rows, and by a vector so as not to share cache sets.
-  HWY_ALIGN T m_buffer[host::wavelet_tile_cells + longest_line * lanes];
+  HWY_ALIGN T m_buffer[host::wavelet_tile_cells + longest_line * padding + slack];
   T* m_data;
   const Pass& m_pass;
   const Tiling& m_tiling;
   int m_pitch;
   int m_plane;
+  int m_batch; ///< the layers that one call transforms
   TilePlace m_place{};
+  host::Lookahead m_ahead;
   bool m_direct = false;
 };
-
-template <Direction Way, class T>
-void transform_tiles_one_way(T* data, const Pass& pass, const Tiling& tiling, uint32_t first,
-                             uint32_t last) {
-  if (pass.edge[0] == 8 || tiling.edge[0] == 8 || tiling.edge[1] < 16) {
-    TileTransform<Way, hn::CappedTag<T, 8>>(data, pass, tiling).run(first, last);
-  } else {
-    TileTransform<Way, hn::CappedTag<T, 16>>(data, pass, tiling).run(first, last);
-  }
-}
 
 template <class T>
 void transform_tiles(Direction way, T* data, const Pass& pass, const Tiling& tiling, uint32_t first,
                      uint32_t last) {
   if (way == Direction::forward) {
-    transform_tiles_one_way<Direction::forward>(data, pass, tiling, first, last);
+    TileTransform<Direction::forward, T>(data, pass, tiling).run(first, last);
   } else {
-    transform_tiles_one_way<Direction::inverse>(data, pass, tiling, first, last);
+    TileTransform<Direction::inverse, T>(data, pass, tiling).run(first, last);
   }
 }
 
@@ -188,8 +193,10 @@ void host::transform_tiles(Direction way, T* data, const Pass& pass, const Tilin
   }
 }
 
-template void host::transform_tiles(Direction, float*, const Pass&, const Tiling&, uint32_t, uint32_t);
-template void host::transform_tiles(Direction, double*, const Pass&, const Tiling&, uint32_t, uint32_t);
+template void host::transform_tiles(Direction, float*, const Pass&, const Tiling&, uint32_t,
+                                    uint32_t);
+template void host::transform_tiles(Direction, double*, const Pass&, const Tiling&, uint32_t,
+                                    uint32_t);
 
 } // namespace blockwise::detail
 #endif

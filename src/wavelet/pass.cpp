@@ -49,7 +49,9 @@ Pass along(Pass pass, bool x, bool y, bool z) {
   return pass;
 }
 
-bool fits(const Pass& pass, int cells) { return pass.edge[0] * pass.edge[1] * pass.edge[2] <= cells; }
+bool fits(const Pass& pass, int cells) {
+  return pass.edge[0] * pass.edge[1] * pass.edge[2] <= cells;
+}
 
 } // namespace
 

@@ -38,7 +38,8 @@ public:
   ///
   /// A thread that holds only zeros may say so, and skip its first lines.
   template <class Route>
-  BLOCKWISE_DEVICE static void transform(Values& values, const int (&extent)[3], Storage& storage, bool only_zeros = false) {
+  BLOCKWISE_DEVICE static void transform(Values& values, const int (&extent)[3], Storage& storage,
+                                         bool only_zeros = false) {
     constexpr bool forward = Route::to_columns;
     BLOCKWISE_NO_UNROLL
     for (int turn = 0;; ++turn) {
@@ -63,8 +64,9 @@ public:
     }
   }
 
-/// Lifts each thread's two lines of `n`. Then, unless `nx` is 0, lifts across each 32 threads.
-  template <class Route> BLOCKWISE_DEVICE static void transform_squares(Values& values, int n, int nx, Storage& storage) {
+  /// Lifts each thread's two lines of `n`. Then, unless `nx` is 0, lifts across each 32 threads.
+  template <class Route>
+  BLOCKWISE_DEVICE static void transform_squares(Values& values, int n, int nx, Storage& storage) {
     BLOCKWISE_NO_UNROLL
     for (int turn = 0; turn < 2; ++turn) {
       lift_lines<Route, edge>(values, turn == 0 ? n : nx);
@@ -76,7 +78,8 @@ public:
   }
 
 private:
-  template <class Route, int Length> BLOCKWISE_DEVICE static void lift_lines(Values& values, int n) {
+  template <class Route, int Length>
+  BLOCKWISE_DEVICE static void lift_lines(Values& values, int n) {
     if (n == Length) {
       BLOCKWISE_UNROLL
       for (int first = 0; first < 64; first += Length) {
@@ -96,7 +99,8 @@ private:
     }
   }
 
-  template <class Route, int Length> BLOCKWISE_DEVICE static void lift_one(const T* source, T* target, int n) {
+  template <class Route, int Length>
+  BLOCKWISE_DEVICE static void lift_one(const T* source, T* target, int n) {
     T line[Length];
     BLOCKWISE_UNROLL
     for (int i = 0; i < Length; ++i) {
@@ -140,13 +144,15 @@ private:
       if (lane / half == round % 2) {
         BLOCKWISE_UNROLL
         for (int packet = 0; packet < 2 * packets; ++packet) {
-          lines[lane % half][packet] = pack(values + round / 2 * edge, packet / packets, packet % packets);
+          lines[lane % half][packet] =
+              pack(values + round / 2 * edge, packet / packets, packet % packets);
         }
       }
       Team::lane_barrier();
       BLOCKWISE_UNROLL
       for (int line = 0; line < half; ++line) {
-        result[round * half + line] = reinterpret_cast<const T*>(lines[line])[lane % 2 * half + lane / 2];
+        result[round * half + line] =
+            reinterpret_cast<const T*>(lines[line])[lane % 2 * half + lane / 2];
       }
       Team::lane_barrier();
     }
@@ -154,13 +160,17 @@ private:
   }
 
   /// Shuffles the packets of a half row, so that neither rows nor columns meet a bank twice.
-  BLOCKWISE_DEVICE static int shuffled(int packet, int row) { return packet ^ (row / (8 / packets) % packets); }
+  BLOCKWISE_DEVICE static int shuffled(int packet, int row) {
+    return packet ^ (row / (8 / packets) % packets);
+  }
 
   /// Each round passes the even or odd half of every thread's first or second row: 16 planes.
-  template <bool ToColumns> BLOCKWISE_DEVICE static void exchange_rows_and_columns(Values& values, Storage& storage) {
+  template <bool ToColumns>
+  BLOCKWISE_DEVICE static void exchange_rows_and_columns(Values& values, Storage& storage) {
     const int rank = Team::rank();
     const int y = rank / half;
-    T* column = storage.half_rows[y][shuffled(rank % half / Wide::size, y)].values + rank % Wide::size;
+    T* column =
+        storage.half_rows[y][shuffled(rank % half / Wide::size, y)].values + rank % Wide::size;
     Values result;
     BLOCKWISE_UNROLL
     for (int round = 0; round < 4; ++round) {
@@ -175,7 +185,8 @@ private:
       }
       BLOCKWISE_UNROLL
       for (int packet = 0; ToColumns && packet < packets; ++packet) {
-        storage.half_rows[rank][shuffled(packet, rank)] = pack(values + which_row * edge, parity, packet);
+        storage.half_rows[rank][shuffled(packet, rank)] =
+            pack(values + which_row * edge, parity, packet);
       }
       BLOCKWISE_UNROLL
       for (int plane = 0; !ToColumns && plane < half; ++plane) {

@@ -4,8 +4,6 @@
 #include "wavelet/pass.hpp"
 #include "wavelet/split_line.hpp"
 
-
-
 namespace blockwise::detail {
 
 template <class T> inline constexpr int largest_device_tile = 32768 / int(sizeof(T));
@@ -27,7 +25,8 @@ template <Direction Way, class T, int Capacity> struct TileKernel {
   BLOCKWISE_DEVICE void operator()(Team& /*team*/, int index) const {
     const TilePlace place = place_of(pass, tiling, uint32_t(index));
     const int pitch = tiling.edge[0] + 1;
-    const Grid<int64_t> field{data + place.offset, {pass.stride[0], pass.stride[1], pass.stride[2]}};
+    const Grid<int64_t> field{data + place.offset,
+                              {pass.stride[0], pass.stride[1], pass.stride[2]}};
     const Grid<int> buffer{team_storage<Storage>().values, {1, pitch, pitch * tiling.edge[1]}};
     lift_or_copy<1>(place, field, buffer);
     Team::barrier();
@@ -61,7 +60,8 @@ private:
   }
 
   template <int Axis, class Source, class Target>
-  BLOCKWISE_DEVICE void lift(const TilePlace& place, const Source& source, const Target& target) const {
+  BLOCKWISE_DEVICE void lift(const TilePlace& place, const Source& source,
+                             const Target& target) const {
     constexpr int inner = Axis == 0 ? 1 : 0;
     constexpr int outer = Axis == 2 ? 1 : 2;
     const int edge = pass.edge[Axis];
@@ -83,10 +83,12 @@ private:
       const T* from = source.at(cell);
       T* to = target.at(cell);
       if constexpr (parts > 1) {
-        part.template transform<Way, T>([&](int i) -> const T& { return from[i * source.step[Axis]]; },
-                                        [&](int i) -> T& { return to[i * target.step[Axis]]; }, n, n);
+        part.template transform<Way, T>(
+            [&](int i) -> const T& { return from[i * source.step[Axis]]; },
+            [&](int i) -> T& { return to[i * target.step[Axis]]; }, n, n);
       } else if (n == Capacity) {
-        scalar::transform_line<Way, Capacity>(from, source.step[Axis], to, target.step[Axis], Capacity, Capacity);
+        scalar::transform_line<Way, Capacity>(from, source.step[Axis], to, target.step[Axis],
+                                              Capacity, Capacity);
       } else {
         scalar::transform_line<Way, Capacity>(from, source.step[Axis], to, target.step[Axis], n, n);
       }
@@ -95,7 +97,8 @@ private:
 
   /// Each thread has several rows in flight at once.
   template <class Source, class Target>
-  BLOCKWISE_DEVICE void copy(const TilePlace& place, const Source& source, const Target& target) const {
+  BLOCKWISE_DEVICE void copy(const TilePlace& place, const Source& source,
+                             const Target& target) const {
     constexpr int depth = Capacity < 32 ? 8 : 16;
     const int runs = ceil_div(tiling.edge[1], depth);
     BLOCKWISE_NO_UNROLL
@@ -126,7 +129,8 @@ private:
   }
 
   template <int Axis, class Source, class Target>
-  BLOCKWISE_DEVICE void lift_or_copy(const TilePlace& place, const Source& source, const Target& target) const {
+  BLOCKWISE_DEVICE void lift_or_copy(const TilePlace& place, const Source& source,
+                                     const Target& target) const {
     if (pass.edge[Axis] > 1) {
       lift<Axis>(place, source, target);
     } else {

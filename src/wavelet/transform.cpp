@@ -12,7 +12,8 @@
 namespace blockwise::detail {
 namespace {
 
-template <class Exec, class T> void run(const Exec& exec, Direction way, T* data, const Pass& pass) {
+template <class Exec, class T>
+void run(const Exec& exec, Direction way, T* data, const Pass& pass) {
   if constexpr (runs_on_host<Exec>) {
     for (const Pass& step : split_to_fit(pass, host::wavelet_tile_cells)) {
       const Tiling tiling = host::wavelet_tiling(step);
@@ -55,7 +56,8 @@ void Wavelet<Exec, T>::of_field(const Exec& exec, Direction way, const FieldRef<
 template <class Exec, class T>
 void Wavelet<Exec, T>::of_batch(const Exec& exec, Direction way, const FieldRef<T>& batch,
                                 const BlockShape& shape) {
-  const char* function = way == Direction::forward ? "forward_wavelet_batch" : "inverse_wavelet_batch";
+  const char* function =
+      way == Direction::forward ? "forward_wavelet_batch" : "inverse_wavelet_batch";
   run(exec, way, batch.data, batch_passes(function, untyped(batch), shape));
 }
 

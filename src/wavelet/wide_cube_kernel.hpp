@@ -37,16 +37,19 @@ template <Direction Way, class T> struct WideCubeKernel {
         Team::barrier();
       }
       T values[64];
-      const T* source = block + (planar ? source_position<Way>(x, nx) : x) * pass.stride[0] + first * across;
+      const T* source =
+          block + (planar ? source_position<Way>(x, nx) : x) * pass.stride[0] + first * across;
       BLOCKWISE_UNROLL
       for (int i = 0; i < 64; ++i) {
         const T* cell = displaced(source + i / 32 * across, source_position<Way>(i % 32, n), step);
         values[i] = i / 32 < lines && i % 32 < n ? *cell : T(0);
       }
-      Cube::template transform_squares<Route>(values, n, planar ? nx : 0, team_storage<typename Cube::Storage>());
+      Cube::template transform_squares<Route>(values, n, planar ? nx : 0,
+                                              team_storage<typename Cube::Storage>());
       const int sample = planar ? Route::sample_at(x) : x;
       const int stored = sample < nx ? (planar ? nz : ny) - first : 0;
-      T* target = block + (planar ? target_position<Way>(sample, nx) : x) * pass.stride[0] + first * across;
+      T* target =
+          block + (planar ? target_position<Way>(sample, nx) : x) * pass.stride[0] + first * across;
       BLOCKWISE_UNROLL
       for (int i = 0; i < 64; ++i) {
         T* cell = displaced(target + i / 32 * across, target_position<Way>(i % 32, n), step);

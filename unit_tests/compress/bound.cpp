@@ -5,8 +5,11 @@
 namespace test {
 
 TEMPLATE_TEST_CASE("Every shape and layout keeps the bound", "[compress]", float, double) {
-  const std::vector<Extents> shapes{{1}, {5}, {129}, {16385}, {50001}, {1, 1}, {129, 255}, {3, 20000}, {20000, 2}, {1, 1, 1}, {3, 5, 7}, {32, 32, 32},
-      {33, 65, 47}, {1, 1, 40000}, {200, 2, 150}, {2, 17000, 3}, {140, 1, 130}, {0}, {4, 0}, {0, 5, 6}};
+  const std::vector<Extents> shapes{{1},           {5},           {129},         {16385},
+                                    {50001},       {1, 1},        {129, 255},    {3, 20000},
+                                    {20000, 2},    {1, 1, 1},     {3, 5, 7},     {32, 32, 32},
+                                    {33, 65, 47},  {1, 1, 40000}, {200, 2, 150}, {2, 17000, 3},
+                                    {140, 1, 130}, {0},           {4, 0},        {0, 5, 6}};
   for (const Extents& extents : shapes) {
     for (const Layout layout : all_layouts) {
       check_bound(waves<TestType>(extents, 3000), 1e-3, layout);
@@ -22,11 +25,13 @@ TEMPLATE_TEST_CASE("Smooth fields shrink, in every form of block", "[compress]",
   CHECK(check_bound(waves<TestType>({1, 1, 40000}), 1e-2) > 20);
 }
 
-TEMPLATE_TEST_CASE("Bounds from far above the range to below one ulp are kept", "[compress]", float, double) {
+TEMPLATE_TEST_CASE("Bounds from far above the range to below one ulp are kept", "[compress]", float,
+                   double) {
   for (const Extents& extents : shapes_of_each_form()) {
     const auto field = scaled(waves<TestType>(extents, 100), 1, 2.5);
     const auto random = noise<TestType>(extents);
-    for (int exponent = 3; exponent > -std::numeric_limits<TestType>::digits - 4; exponent -= sizeof(TestType) / 2) {
+    for (int exponent = 3; exponent > -std::numeric_limits<TestType>::digits - 4;
+         exponent -= sizeof(TestType) / 2) {
       check_bound(field, std::ldexp(1.1, exponent));
       CHECK(check_bound(random, std::ldexp(1.0, exponent)) > 0.99);
     }
@@ -35,9 +40,12 @@ TEMPLATE_TEST_CASE("Bounds from far above the range to below one ulp are kept", 
   }
 }
 
-TEMPLATE_TEST_CASE("The largest and smallest magnitudes keep the bound", "[compress]", float, double) {
+TEMPLATE_TEST_CASE("The largest and smallest magnitudes keep the bound", "[compress]", float,
+                   double) {
   using Limits = std::numeric_limits<TestType>;
-  for (const double scale : {double(Limits::max()), double(Limits::max()) / 100, double(Limits::min()) * 1000, double(Limits::min()), double(Limits::denorm_min()) * 300}) {
+  for (const double scale :
+       {double(Limits::max()), double(Limits::max()) / 100, double(Limits::min()) * 1000,
+        double(Limits::min()), double(Limits::denorm_min()) * 300}) {
     for (const double fraction : {0.3, 1e-2, 1e-4}) {
       for (const auto& unit : {waves<TestType>({33, 34, 35}), noise<TestType>({33, 34, 35})}) {
         const auto field = scaled(unit, scale);
@@ -58,11 +66,15 @@ TEMPLATE_TEST_CASE("Random fields keep random bounds", "[compress]", float, doub
       extent = 1 + pick(extents.size() == 1 ? 40000 : extents.size() == 2 ? 280 : 50);
     }
     const double scale = std::ldexp(1.0, pick(120) - 60);
-    auto field = scaled(waves<TestType>(extents, 1 << pick(21)), scale, scale * pick(2) * pick(10000));
-    const TestType oddities[] = {NAN, INFINITY, -INFINITY, TestType(1e35), TestType(-0.0), TestType(scale * 500)};
+    auto field =
+        scaled(waves<TestType>(extents, 1 << pick(21)), scale, scale * pick(2) * pick(10000));
+    const TestType oddities[] = {
+        NAN, INFINITY, -INFINITY, TestType(1e35), TestType(-0.0), TestType(scale * 500)};
     for (int run = pick(2) * pick(12); run > 0; --run) {
       const int start = pick(int(field.values.size()));
-      std::fill_n(field.values.begin() + start, std::min(1 + pick(2) * pick(3000), int(field.values.size()) - start), oddities[pick(6)]);
+      std::fill_n(field.values.begin() + start,
+                  std::min(1 + pick(2) * pick(3000), int(field.values.size()) - start),
+                  oddities[pick(6)]);
     }
     CAPTURE(trial);
     const double bound = scale * std::ldexp(1 + pick(100) / 100.0, -pick(26));
@@ -85,7 +97,8 @@ TEMPLATE_TEST_CASE("A relative bound is a fraction of the range", "[compress]", 
   CHECK(same_bits(constant.values, restored<TestType>(stream, constant.extents).values));
 
   const auto field = waves<TestType>({100});
-  const double given = info_of(compressed(field, RelativeError{1e-3, blockwise::ValueRange::between(-4, 6)})).bound;
+  const double given =
+      info_of(compressed(field, RelativeError{1e-3, blockwise::ValueRange::between(-4, 6)})).bound;
   CHECK(std::abs(given - 1e-2) < 1e-15);
 }
 
@@ -99,7 +112,8 @@ TEMPLATE_TEST_CASE("PSNR mode reaches its target", "[compress]", float, double) 
         for (std::size_t i = 0; i < field.values.size(); ++i) {
           squares += std::pow(double(field.values[i]) - result.values[i], 2);
         }
-        const double reached = 20 * std::log10(range_of(field) / std::sqrt(squares / double(field.values.size())));
+        const double reached =
+            20 * std::log10(range_of(field) / std::sqrt(squares / double(field.values.size())));
         CAPTURE(extents, roughness, target);
         CHECK(reached >= target);
         CHECK((roughness < 1 << 26 || target > 80 || reached < target + 2));
@@ -109,14 +123,16 @@ TEMPLATE_TEST_CASE("PSNR mode reaches its target", "[compress]", float, double) 
 }
 
 TEST_CASE("The worst case is within 1% and a small header of the input", "[compress]") {
-  const std::vector<std::size_t> extents{1, 2, 3, 4, 5, 9, 17, 33, 65, 129, 257, 1000, 2049, 16385, 100000};
+  const std::vector<std::size_t> extents{1,  2,   3,   4,    5,    9,     17,    33,
+                                         65, 129, 257, 1000, 2049, 16385, 100000};
   for (const std::size_t i : extents) {
     for (const std::size_t j : extents) {
       for (const std::size_t k : extents) {
         if (double(i * j * k) < 1e12) {
           CAPTURE(i, j, k);
           const Kokkos::View<float***, Exec> field(static_cast<float*>(nullptr), i, j, k);
-          REQUIRE(double(blockwise::max_compressed_size(field)) <= 1.01 * 4 * double(i * j * k) + 1024);
+          REQUIRE(double(blockwise::max_compressed_size(field)) <=
+                  1.01 * 4 * double(i * j * k) + 1024);
         }
       }
     }
@@ -137,17 +153,23 @@ void check_large_field() {
   const Kokkos::View<float***, Exec> field("field", n, n, n);
   float* values = field.data();
   const Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>> cells(0, n * n * n);
-  Kokkos::parallel_for(cells, KOKKOS_LAMBDA(std::int64_t i) { values[i] = scrambled(i) * (i < n * n * n / 8 * 7 ? 1e6F : 1.F); });
+  Kokkos::parallel_for(
+      cells, KOKKOS_LAMBDA(std::int64_t i) {
+        values[i] = scrambled(i) * (i < n * n * n / 8 * 7 ? 1e6F : 1.F);
+      });
   const blockwise::Stream<Exec> buffer("buffer", blockwise::max_compressed_size(field));
   blockwise::Compressor plan(Exec(), field);
   CHECK(plan.compress(field, AbsoluteError{1e-3}, buffer) > std::uint64_t(1) << 32);
   Kokkos::deep_copy(field, -1.F);
   plan.decompress(buffer, field);
   std::int64_t missed = 0;
-  Kokkos::parallel_reduce(cells, KOKKOS_LAMBDA(std::int64_t i, std::int64_t& count) {
-    const float expected = scrambled(i) * (i < n * n * n / 8 * 7 ? 1e6F : 1.F);
-    count += int(!(fabs(double(values[i]) - double(expected)) <= 1e-3));
-  }, missed);
+  Kokkos::parallel_reduce(
+      cells,
+      KOKKOS_LAMBDA(std::int64_t i, std::int64_t & count) {
+        const float expected = scrambled(i) * (i < n * n * n / 8 * 7 ? 1e6F : 1.F);
+        count += int(!(fabs(double(values[i]) - double(expected)) <= 1e-3));
+      },
+      missed);
   CHECK(missed == 0);
 }
 

@@ -52,7 +52,8 @@ TEMPLATE_TEST_CASE("A forged payload stays within bounds", "[compress]", float, 
   namespace detail = blockwise::detail;
   const auto values = small_field<TestType>();
   const Bytes good = compressed(values, AbsoluteError{2e-3});
-  const detail::BoxRecord record = detail::Container::read("test", good.size(), good.data()).records[0];
+  const detail::BoxRecord record =
+      detail::Container::read("test", good.size(), good.data()).records[0];
   const Placed<TestType> field(values, Layout::right_with_halo);
   blockwise::Compressor plan(Exec(), field.view());
   std::mt19937 random(5);
@@ -65,9 +66,11 @@ TEMPLATE_TEST_CASE("A forged payload stays within bounds", "[compress]", float, 
     const auto entry = detail::IndexEntry::read(box, 0, old_checksum);
     std::uint32_t* payload = box + entry.where;
     const std::uint32_t first = random() % (trial % 2 == 0 ? 24 : entry.size);
-    const std::uint32_t end = std::min<std::uint32_t>(first + 1 + random() % 2 * (random() % 8), entry.size);
+    const std::uint32_t end =
+        std::min<std::uint32_t>(first + 1 + random() % 2 * (random() % 8), entry.size);
     for (std::uint32_t word = first; word < end; ++word) {
-      const std::uint32_t choices[] = {payload[word] ^ 1U << random() % 32, std::uint32_t(random()), 0, ~0U};
+      const std::uint32_t choices[] = {payload[word] ^ 1U << random() % 32, std::uint32_t(random()),
+                                       0, ~0U};
       payload[word] = choices[trial / 2 % 4];
     }
     entry.write(box, record.box.seed, 0, detail::checksum(payload, entry.size));
@@ -82,24 +85,34 @@ TEMPLATE_TEST_CASE("A forged payload stays within bounds", "[compress]", float, 
 TEST_CASE("Errors name their cause", "[compress]") {
   const auto values = waves<float>({10, 20, 30});
   const Bytes stream = compressed(values, AbsoluteError{1e-3});
-  CHECK_THROWS_WITH(compressed(values, AbsoluteError{-1}), ContainsSubstring("blockwise::compress") && ContainsSubstring("not -1"));
+  CHECK_THROWS_WITH(compressed(values, AbsoluteError{-1}),
+                    ContainsSubstring("blockwise::compress") && ContainsSubstring("not -1"));
   CHECK_THROWS_WITH(compressed(values, RelativeError{NAN}), ContainsSubstring("not nan"));
   CHECK_THROWS_WITH(compressed(values, Psnr{INFINITY}), ContainsSubstring("PSNR"));
-  CHECK_THROWS_WITH(compressed(values, Psnr{60, blockwise::ValueRange::between(2, 1)}), ContainsSubstring("2 to 1"));
+  CHECK_THROWS_WITH(compressed(values, Psnr{60, blockwise::ValueRange::between(2, 1)}),
+                    ContainsSubstring("2 to 1"));
   CHECK_THROWS_WITH(restored<double>(stream, {10, 20, 30}), ContainsSubstring("holds float"));
-  CHECK_THROWS_WITH(restored<float>(stream, {6000}), ContainsSubstring("10x20x30") && ContainsSubstring("6000"));
-  CHECK_THROWS_WITH(restored<float>(Bytes(500, 'x'), {10, 20, 30}), ContainsSubstring("not a Blockwise stream"));
-  CHECK_THROWS_WITH(restored<float>({stream.begin(), stream.end() - 4}, {10, 20, 30}), ContainsSubstring("cut short"));
+  CHECK_THROWS_WITH(restored<float>(stream, {6000}),
+                    ContainsSubstring("10x20x30") && ContainsSubstring("6000"));
+  CHECK_THROWS_WITH(restored<float>(Bytes(500, 'x'), {10, 20, 30}),
+                    ContainsSubstring("not a Blockwise stream"));
+  CHECK_THROWS_WITH(restored<float>({stream.begin(), stream.end() - 4}, {10, 20, 30}),
+                    ContainsSubstring("cut short"));
   Bytes newer = stream;
   newer[4] = 9;
   CHECK_THROWS_WITH(info_of(newer), ContainsSubstring("version 9"));
 
   const Placed<float> other(Array<float>({10, 20, 29}, 5));
   const auto bytes = to_space<Exec>(stream);
-  CHECK_THROWS_WITH(blockwise::decompress(Exec(), bytes, other.view()), ContainsSubstring("10x20x29"));
-  CHECK_THROWS_WITH(blockwise::decompress(Exec(), bytes, other.view(), blockwise::Origin(0, 0, 2)), ContainsSubstring("axis 2"));
-  CHECK_THROWS_WITH(blockwise::decompress(Exec(), bytes, other.view(), blockwise::Origin(0, 0, -1)), ContainsSubstring("outside"));
-  CHECK_THROWS_WITH(blockwise::decompress(Exec(), Kokkos::subview(bytes, std::pair(1, 100)), other.view()), ContainsSubstring("multiple of 4"));
+  CHECK_THROWS_WITH(blockwise::decompress(Exec(), bytes, other.view()),
+                    ContainsSubstring("10x20x29"));
+  CHECK_THROWS_WITH(blockwise::decompress(Exec(), bytes, other.view(), blockwise::Origin(0, 0, 2)),
+                    ContainsSubstring("axis 2"));
+  CHECK_THROWS_WITH(blockwise::decompress(Exec(), bytes, other.view(), blockwise::Origin(0, 0, -1)),
+                    ContainsSubstring("outside"));
+  CHECK_THROWS_WITH(
+      blockwise::decompress(Exec(), Kokkos::subview(bytes, std::pair(1, 100)), other.view()),
+      ContainsSubstring("multiple of 4"));
   CHECK(same_bits(other.fetch().values, Array<float>({10, 20, 29}, 5).values));
 }
 

@@ -8,17 +8,23 @@ namespace {
 using blockwise::Origin;
 using blockwise::Status;
 
-template <class T> Array<T> cut(const Array<T>& field, const Origin& origin, const Extents& extents) {
+template <class T>
+Array<T> cut(const Array<T>& field, const Origin& origin, const Extents& extents) {
   Array<T> part(extents);
   part.for_each_index([&](int i, int j, int k) {
-    part(i, j, k) = field(i + int(origin.indices[0]), j + int(origin.indices[1]), k + int(origin.indices[2]));
+    part(i, j, k) =
+        field(i + int(origin.indices[0]), j + int(origin.indices[1]), k + int(origin.indices[2]));
   });
   return part;
 }
 
-template <class T> Array<T> restored_region(const Bytes& stream, const Origin& origin, const Extents& extents, Layout layout) {
+template <class T>
+Array<T> restored_region(const Bytes& stream, const Origin& origin, const Extents& extents,
+                         Layout layout) {
   const Placed<T> region(Array<T>(extents, T(12345)), layout);
-  region.with_view([&](const auto& view) { blockwise::decompress(Exec(), to_space<Exec>(stream), view, origin); });
+  region.with_view([&](const auto& view) {
+    blockwise::decompress(Exec(), to_space<Exec>(stream), view, origin);
+  });
   return region.fetch();
 }
 
@@ -32,7 +38,8 @@ template <class T> void check_random_regions(const Bytes& stream, const Array<T>
       extents[axis] = int(random() % (extents[axis] - origin.indices[axis] + 1));
     }
     CAPTURE(whole.extents, origin.indices, extents);
-    CHECK(same_bits(cut(whole, origin, extents).values, restored_region<T>(stream, origin, extents, all_layouts[trial % 5]).values));
+    CHECK(same_bits(cut(whole, origin, extents).values,
+                    restored_region<T>(stream, origin, extents, all_layouts[trial % 5]).values));
   }
 }
 
@@ -40,12 +47,15 @@ int allocations = 0;
 
 } // namespace
 
-TEMPLATE_TEST_CASE("Any box decodes to the same values as the whole field", "[compress]", float, double) {
-  for (const Extents& extents : {Extents{37, 66, 70}, {150, 300}, {40000}, {3, 20000}, {130, 2, 140}, {50, 1, 9}}) {
+TEMPLATE_TEST_CASE("Any box decodes to the same values as the whole field", "[compress]", float,
+                   double) {
+  for (const Extents& extents :
+       {Extents{37, 66, 70}, {150, 300}, {40000}, {3, 20000}, {130, 2, 140}, {50, 1, 9}}) {
     auto field = waves<TestType>(extents, 3000);
     std::fill_n(field.values.begin() + 100, field.values.size() / 9, NAN);
     for (const double bound : {0.0, 1e-7, 1e-3, 5.0}) {
-      const Bytes stream = compressed(field, AbsoluteError{bound}, bound == 1e-7 ? Layout::left : Layout::right);
+      const Bytes stream =
+          compressed(field, AbsoluteError{bound}, bound == 1e-7 ? Layout::left : Layout::right);
       check_random_regions(stream, restored<TestType>(stream, extents));
     }
   }
@@ -55,17 +65,21 @@ TEST_CASE("A region reads only its own blocks", "[compress]") {
   const auto field = waves<float>({64, 64, 64}, 3000);
   Bytes stream = compressed(field, AbsoluteError{1e-3});
   stream[17 * 4 + 7 * 16] ^= 1U; // in the index entry of the last block
-  CHECK(misses(cut(field, Origin(5, 6, 7), {50, 20, 50}), restored_region<float>(stream, Origin(5, 6, 7), {50, 20, 50}, Layout::right), 1e-3) == 0);
-  CHECK_THROWS_WITH(restored_region<float>(stream, Origin(63, 63, 63), {1, 1, 1}, Layout::right), ContainsSubstring("damaged"));
+  CHECK(misses(cut(field, Origin(5, 6, 7), {50, 20, 50}),
+               restored_region<float>(stream, Origin(5, 6, 7), {50, 20, 50}, Layout::right),
+               1e-3) == 0);
+  CHECK_THROWS_WITH(restored_region<float>(stream, Origin(63, 63, 63), {1, 1, 1}, Layout::right),
+                    ContainsSubstring("damaged"));
 }
 
 TEST_CASE("A stream of several boxes decodes as one field", "[compress]") {
   const auto field = waves<float>({50, 41, 70}, 3000);
   Bytes stream;
-  blockwise::detail::ContainerWriter writer({50, 41, 70}, false, [&](std::uint64_t offset, std::uint64_t bytes, const void* source) {
-    stream.resize(std::max<std::size_t>(stream.size(), offset + bytes));
-    std::memcpy(&stream[offset], source, bytes);
-  });
+  blockwise::detail::ContainerWriter writer(
+      {50, 41, 70}, false, [&](std::uint64_t offset, std::uint64_t bytes, const void* source) {
+        stream.resize(std::max<std::size_t>(stream.size(), offset + bytes));
+        std::memcpy(&stream[offset], source, bytes);
+      });
   const auto add = [&](const Origin& origin, const Extents& extents, Layout layout) {
     const Bytes part = compressed(cut(field, origin, extents), AbsoluteError{1e-3}, layout);
     writer.add({origin.indices.begin(), origin.indices.end()}, part.data(), part.size());
@@ -102,7 +116,9 @@ TEST_CASE("A plan is reusable, movable, and allocates nothing per call", "[compr
   const blockwise::Stream<Exec> buffer("buffer", blockwise::max_compressed_size(field.view()));
   // Kokkos itself reports an allocation of no bytes for each CUDA team launch.
   Kokkos::Tools::Experimental::set_allocate_data_callback(
- [](Kokkos::Tools::SpaceHandle, const char*, const void*, std::uint64_t bytes) { allocations += int(bytes > 0); });
+      [](Kokkos::Tools::SpaceHandle, const char*, const void*, std::uint64_t bytes) {
+        allocations += int(bytes > 0);
+      });
   blockwise::Compressor first(Exec(), field.view());
   auto plan = std::move(first);
   CHECK(allocations > 0);
@@ -118,7 +134,8 @@ TEST_CASE("A plan is reusable, movable, and allocates nothing per call", "[compr
   }
   Kokkos::Tools::Experimental::set_allocate_data_callback(nullptr);
   const Placed<float> larger(Array<float>({40, 50, 70}));
-  CHECK_THROWS_WITH(plan.compress(larger.view(), AbsoluteError{1}, buffer), ContainsSubstring("40x50x70"));
+  CHECK_THROWS_WITH(plan.compress(larger.view(), AbsoluteError{1}, buffer),
+                    ContainsSubstring("40x50x70"));
 }
 
 TEST_CASE("Calls that do not fence leave their outcome on the device", "[compress]") {
@@ -135,7 +152,8 @@ TEST_CASE("Calls that do not fence leave their outcome on the device", "[compres
   plan.decompress_async(buffer, result.view());
   CHECK(plan.wait().status == Status::ok);
   CHECK(misses(values, result.fetch(), 1e-3 * range_of(values)) == 0);
-  const blockwise::Outcome outcome = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), kept)();
+  const blockwise::Outcome outcome =
+      Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), kept)();
   CHECK(outcome.status == Status::ok);
   CHECK(outcome.bytes == compressed(values, RelativeError{1e-3}).size());
 
@@ -150,16 +168,19 @@ TEST_CASE("A buffer need only hold the stream, and nothing is written past it", 
   const Placed<float> field(values);
   const std::size_t needed = compressed(values, AbsoluteError{1e-3}).size();
   blockwise::Compressor plan(Exec(), field.view());
-  for (const std::size_t size : {std::size_t(0), std::size_t(100), needed / 2, needed - 1, needed}) {
+  for (const std::size_t size :
+       {std::size_t(0), std::size_t(100), needed / 2, needed - 1, needed}) {
     const auto memory = to_space<Exec>(Bytes(needed + 64, 0xAB));
     const auto buffer = Kokkos::subview(memory, std::pair(std::size_t(0), size));
     if (size < needed) {
-      CHECK_THROWS_WITH(plan.compress(field.view(), AbsoluteError{1e-3}, buffer), ContainsSubstring("needs " + std::to_string(needed)));
+      CHECK_THROWS_WITH(plan.compress(field.view(), AbsoluteError{1e-3}, buffer),
+                        ContainsSubstring("needs " + std::to_string(needed)));
     } else {
       CHECK(plan.compress(field.view(), AbsoluteError{1e-3}, buffer) == needed);
     }
     const Bytes after = to_vector(memory);
-    CHECK(std::all_of(after.begin() + std::ptrdiff_t(size), after.end(), [](int byte) { return byte == 0xAB; }));
+    CHECK(std::all_of(after.begin() + std::ptrdiff_t(size), after.end(),
+                      [](int byte) { return byte == 0xAB; }));
   }
 }
 

@@ -19,7 +19,8 @@ using Bytes = std::vector<std::uint8_t>;
 inline std::vector<Extents> shapes_of_each_form() { return {{37, 66, 70}, {150, 300}, {40000}}; }
 
 template <class Space = Exec, class T>
-Bytes compressed(const Array<T>& field, const Accuracy& accuracy, Layout layout = Layout::right, std::optional<FillValue> fill = {}) {
+Bytes compressed(const Array<T>& field, const Accuracy& accuracy, Layout layout = Layout::right,
+                 std::optional<FillValue> fill = {}) {
   return Placed<T, Space>(field, layout).with_view([&](const auto& view) {
     Bytes stream = to_vector(blockwise::compress(Space(), view, accuracy, fill));
     REQUIRE(stream.size() <= blockwise::max_compressed_size(view));
@@ -27,20 +28,25 @@ Bytes compressed(const Array<T>& field, const Accuracy& accuracy, Layout layout 
   });
 }
 
-template <class T, class Space = Exec> Array<T> restored(const Bytes& stream, const Extents& extents, Layout layout = Layout::right) {
+template <class T, class Space = Exec>
+Array<T> restored(const Bytes& stream, const Extents& extents, Layout layout = Layout::right) {
   const Placed<T, Space> placed(Array<T>(extents, T(12345)), layout);
-  placed.with_view([&](const auto& view) { blockwise::decompress(Space(), to_space<Space>(stream), view); });
+  placed.with_view(
+      [&](const auto& view) { blockwise::decompress(Space(), to_space<Space>(stream), view); });
   return placed.fetch();
 }
 
-inline blockwise::StreamInfo info_of(const Bytes& stream) { return blockwise::stream_info(Exec(), to_space<Exec>(stream)); }
+inline blockwise::StreamInfo info_of(const Bytes& stream) {
+  return blockwise::stream_info(Exec(), to_space<Exec>(stream));
+}
 
 /// Exact: the difference is carried as a rounded part and its remainder.
 inline bool within(double a, double b, double bound) {
   const double difference = a - b;
   const double part_of_b = difference - a;
   const double remainder = (a - (difference - part_of_b)) - (b + part_of_b);
-  return std::abs(difference) < bound || (std::abs(difference) == bound && (difference > 0 ? remainder <= 0 : remainder >= 0));
+  return std::abs(difference) < bound ||
+         (std::abs(difference) == bound && (difference > 0 ? remainder <= 0 : remainder >= 0));
 }
 
 /// Values that are neither the same bits, nor finite and within a bound above zero.
@@ -57,7 +63,8 @@ template <class T> int misses(const Array<T>& field, const Array<T>& result, dou
 }
 
 /// Checks the bound, and returns the ratio.
-template <class T> double check_bound(const Array<T>& field, double bound, Layout layout = Layout::right) {
+template <class T>
+double check_bound(const Array<T>& field, double bound, Layout layout = Layout::right) {
   CAPTURE(field.extents, bound, layout);
   const Bytes stream = compressed(field, AbsoluteError{bound}, layout);
   CHECK(misses(field, restored<T>(stream, field.extents, layout), bound) == 0);

@@ -26,7 +26,13 @@ template <class T> Array<T> mixed_field(const Extents& extents) {
 std::vector<Extents> mixed_shapes() { return {{70, 40, 45}, {270, 150}, {50000}}; }
 
 std::vector<Accuracy> mixed_accuracies() {
-  return {AbsoluteError{0}, AbsoluteError{2e-8}, AbsoluteError{1e-5}, RelativeError{1e-3}, RelativeError{3e-2}, Psnr{40}, Psnr{80}};
+  return {AbsoluteError{0},
+          AbsoluteError{2e-8},
+          AbsoluteError{1e-5},
+          RelativeError{1e-3},
+          RelativeError{3e-2},
+          Psnr{40},
+          Psnr{80}};
 }
 
 template <class T> void add_to_hash(std::uint64_t& hash, const std::vector<T>& values) {
@@ -38,7 +44,8 @@ template <class T> void add_to_hash(std::uint64_t& hash, const std::vector<T>& v
 
 } // namespace
 
-TEMPLATE_TEST_CASE("Streams and values are the same on every back end and instruction set", "[compress]", float, double) {
+TEMPLATE_TEST_CASE("Streams and values are the same on every back end and instruction set",
+                   "[compress]", float, double) {
   for (const Extents& extents : mixed_shapes()) {
     const auto field = mixed_field<TestType>(extents);
     for (const Accuracy& accuracy : mixed_accuracies()) {
@@ -63,10 +70,11 @@ TEMPLATE_TEST_CASE("Streams and values have their recorded hash", "[compress]", 
       add_to_hash(hash, restored<TestType>(stream, extents).values);
     }
   }
-  CHECK(hash == (sizeof(TestType) == 4 ? 0x1U : 0x2U));
+  CHECK(hash == (sizeof(TestType) == 4 ? 0x0A37D4E48C4EA5B4U : 0xFA0F5CF8BA9171B1U));
 }
 
-TEMPLATE_TEST_CASE("Halos change no byte, and a stream decodes into any layout", "[compress]", float, double) {
+TEMPLATE_TEST_CASE("Halos change no byte, and a stream decodes into any layout", "[compress]",
+                   float, double) {
   for (const Extents& extents : mixed_shapes()) {
     const auto field = mixed_field<TestType>(extents);
     const RelativeError accuracy{1e-3};

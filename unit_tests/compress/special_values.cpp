@@ -12,24 +12,30 @@ template <class T> Array<T> with_land(Array<T> field, T value) {
   return field;
 }
 
-template <class T> int count_of(const Array<T>& field, T value) { return int(std::count(field.values.begin(), field.values.end(), value)); }
+template <class T> int count_of(const Array<T>& field, T value) {
+  return int(std::count(field.values.begin(), field.values.end(), value));
+}
 
-blockwise::ValueRange measured(const std::vector<double>& values, std::optional<FillValue> fill = {}) {
+blockwise::ValueRange measured(const std::vector<double>& values,
+                               std::optional<FillValue> fill = {}) {
   return blockwise::value_range(Exec(), to_space<Exec>(values), fill);
 }
 
 } // namespace
 
-TEMPLATE_TEST_CASE("NaN and infinities come back exactly, and cost little", "[compress]", float, double) {
+TEMPLATE_TEST_CASE("NaN and infinities come back exactly, and cost little", "[compress]", float,
+                   double) {
   using Bits = blockwise::detail::UnsignedOf<TestType>;
   const auto nan_with = [](Bits payload) {
-    return blockwise::detail::bit_cast<TestType>(blockwise::detail::bit_cast<Bits>(TestType(INFINITY)) | payload);
+    return blockwise::detail::bit_cast<TestType>(
+        blockwise::detail::bit_cast<Bits>(TestType(INFINITY)) | payload);
   };
   for (const Extents& extents : shapes_of_each_form()) {
     auto field = waves<TestType>(extents, 3000);
     const double clean = check_bound(field, 1e-3);
     std::size_t place = 0;
-    for (const TestType value : {TestType(NAN), TestType(INFINITY), TestType(-INFINITY), nan_with(1), nan_with(77), -nan_with(5)}) {
+    for (const TestType value : {TestType(NAN), TestType(INFINITY), TestType(-INFINITY),
+                                 nan_with(1), nan_with(77), -nan_with(5)}) {
       field.values[place += 11] = value;
     }
     field.values.back() = NAN;
@@ -48,7 +54,8 @@ TEMPLATE_TEST_CASE("Bound 0 keeps the sign of zero", "[compress]", float, double
   CHECK(check_bound(field, 0) > 100);
 }
 
-TEMPLATE_TEST_CASE("A land mask is exact, and spoils neither the bound nor the ratio", "[compress]", float, double) {
+TEMPLATE_TEST_CASE("A land mask is exact, and spoils neither the bound nor the ratio", "[compress]",
+                   float, double) {
   for (const Extents& extents : shapes_of_each_form()) {
     const auto sea = scaled(waves<TestType>(extents, 20000), 1, 10);
     const double bound = 1e-4 * range_of(sea);
@@ -72,7 +79,9 @@ TEMPLATE_TEST_CASE("A land mask is exact, and spoils neither the bound nor the r
 }
 
 TEST_CASE("The range leaves out what is not data", "[compress]") {
-  const auto ends = [](const blockwise::ValueRange& range) { return std::pair(range.low(), range.high()); };
+  const auto ends = [](const blockwise::ValueRange& range) {
+    return std::pair(range.low(), range.high());
+  };
   CHECK(ends(measured({3, NAN, -2, INFINITY, 7, -INFINITY, 7, 1})) == std::pair(-2., 7.));
   CHECK(ends(measured({3, 1e35, -2, 1e35, 7})) == std::pair(-2., 7.));
   CHECK(ends(measured({3, -1e35, -2, 1e35, 7})) == std::pair(-2., 7.));
@@ -82,18 +91,22 @@ TEST_CASE("The range leaves out what is not data", "[compress]") {
   CHECK(ends(measured({NAN})) == std::pair(0., 0.));
   CHECK(ends(measured({})) == std::pair(0., 0.));
   // A slab that is all land does not know it, but the merged range does.
-  CHECK(ends(merge(measured({1e35, 1e35}), merge(measured({1, 2, 1e35}), measured({0, 5})))) == std::pair(0., 5.));
+  CHECK(ends(merge(measured({1e35, 1e35}), merge(measured({1, 2, 1e35}), measured({0, 5})))) ==
+        std::pair(0., 5.));
   const auto known = blockwise::ValueRange::between(0, 1);
   CHECK(ends(merge(known, known)) == std::pair(0., 1.));
 }
 
-TEMPLATE_TEST_CASE("The range has the two extremes at each end, in every layout", "[compress]", float, double) {
+TEMPLATE_TEST_CASE("The range has the two extremes at each end, in every layout", "[compress]",
+                   float, double) {
   for (const Extents& extents : shapes_of_each_form()) {
     const auto field = noise<TestType>(extents);
     auto sorted = field.values;
     std::sort(sorted.begin(), sorted.end());
     for (const Layout layout : all_layouts) {
-      const auto range = Placed(field, layout).with_view([](const auto& view) { return blockwise::value_range(Exec(), view); });
+      const auto range = Placed(field, layout).with_view([](const auto& view) {
+        return blockwise::value_range(Exec(), view);
+      });
       CHECK(std::vector{range.lowest, range.second_lowest, range.second_highest, range.highest} ==
             std::vector<double>{sorted[0], sorted[1], sorted[sorted.size() - 2], sorted.back()});
     }

@@ -20,10 +20,15 @@ using Catch::Matchers::ContainsSubstring;
 
 /// Values in C order. Missing axes have extent 1.
 template <class T> struct Array {
-  explicit Array(Extents shape, T value = 0) : extents(std::move(shape)), values(std::size_t(extent(0)) * extent(1) * extent(2), value) {}
+  explicit Array(Extents shape, T value = 0)
+      : extents(std::move(shape)), values(std::size_t(extent(0)) * extent(1) * extent(2), value) {}
 
-  [[nodiscard]] int extent(std::size_t axis) const { return axis < extents.size() ? extents[axis] : 1; }
-  [[nodiscard]] std::size_t index(int i, int j, int k) const { return (std::size_t(i) * extent(1) + j) * extent(2) + k; }
+  [[nodiscard]] int extent(std::size_t axis) const {
+    return axis < extents.size() ? extents[axis] : 1;
+  }
+  [[nodiscard]] std::size_t index(int i, int j, int k) const {
+    return (std::size_t(i) * extent(1) + j) * extent(2) + k;
+  }
   T& operator()(int i, int j, int k) { return values[index(i, j, k)]; }
   const T& operator()(int i, int j, int k) const { return values[index(i, j, k)]; }
 
@@ -42,7 +47,8 @@ template <class T> struct Array {
 };
 
 template <class T> bool same_bits(const std::vector<T>& a, const std::vector<T>& b) {
-  return a.size() == b.size() && (a.empty() || std::memcmp(a.data(), b.data(), a.size() * sizeof(T)) == 0);
+  return a.size() == b.size() &&
+         (a.empty() || std::memcmp(a.data(), b.data(), a.size() * sizeof(T)) == 0);
 }
 
 // The generators round nothing but their last conversion, so they give the same bits everywhere.
@@ -61,7 +67,9 @@ template <class T> Array<T> noise(const Extents& extents, unsigned seed = 1) {
 template <class T> Array<T> waves(const Extents& extents, int roughness = 0) {
   Array<T> array(extents);
   std::mt19937 random(2);
-  const auto wave = [](int phase) { return (phase % 128 < 64 ? 1 : -1) * (phase % 64) * (64 - phase % 64); };
+  const auto wave = [](int phase) {
+    return (phase % 128 < 64 ? 1 : -1) * (phase % 64) * (64 - phase % 64);
+  };
   array.for_each_index([&](int i, int j, int k) {
     const int smooth = wave(i + 2 * j + 9) * wave(2 * i + k + 20);
     array(i, j, k) = T(double(smooth + int(random() % (2 * roughness + 1)) - roughness) * 0x1p-20);
@@ -70,7 +78,8 @@ template <class T> Array<T> waves(const Extents& extents, int roughness = 0) {
 }
 
 enum class Layout { right, left, right_with_halo, left_with_halo, every_other };
-inline constexpr Layout all_layouts[] = {Layout::right, Layout::left, Layout::right_with_halo, Layout::left_with_halo, Layout::every_other};
+inline constexpr Layout all_layouts[] = {Layout::right, Layout::left, Layout::right_with_halo,
+                                         Layout::left_with_halo, Layout::every_other};
 
 template <class Space, class T> auto to_space(const std::vector<T>& values) {
   Kokkos::View<T*, typename Space::memory_space> view("values", values.size());
@@ -80,7 +89,9 @@ template <class Space, class T> auto to_space(const std::vector<T>& values) {
 
 template <class View> auto to_vector(const View& view) {
   std::vector<typename View::non_const_value_type> values(view.size());
-  Kokkos::deep_copy(Kokkos::View<typename View::non_const_value_type*, Kokkos::HostSpace>(values.data(), values.size()), view);
+  Kokkos::deep_copy(Kokkos::View<typename View::non_const_value_type*, Kokkos::HostSpace>(
+                        values.data(), values.size()),
+                    view);
   return values;
 }
 
@@ -105,18 +116,23 @@ public:
 
   /// Calls `use` with a View of the array's rank.
   template <class Use> auto with_view(Use use) const {
-    return m_extents.size() == 1 ? use(view<T*>()) : m_extents.size() == 2 ? use(view<T**>()) : use(view<T***>());
+    return m_extents.size() == 1   ? use(view<T*>())
+           : m_extents.size() == 2 ? use(view<T**>())
+                                   : use(view<T***>());
   }
 
   template <class Data = T***> [[nodiscard]] auto view() const {
-    return Kokkos::View<Data, Kokkos::LayoutStride, typename Space::memory_space>(m_memory.data() + m_offset, m_shape);
+    return Kokkos::View<Data, Kokkos::LayoutStride, typename Space::memory_space>(
+        m_memory.data() + m_offset, m_shape);
   }
 
   /// Also checks that nothing around the array was written.
   [[nodiscard]] Array<T> fetch() const {
     std::vector<T> memory = to_vector(m_memory);
     Array<T> array(m_extents);
-    array.for_each_index([&](int i, int j, int k) { array(i, j, k) = std::exchange(memory[place(i, j, k)], guard); });
+    array.for_each_index([&](int i, int j, int k) {
+      array(i, j, k) = std::exchange(memory[place(i, j, k)], guard);
+    });
     REQUIRE(std::size_t(std::count(memory.begin(), memory.end(), guard)) == memory.size());
     return array;
   }

@@ -13,7 +13,8 @@ using Host = Kokkos::Serial;
 using Host = Kokkos::OpenMP;
 #endif
 
-/// Calls `check` once for each instruction set that this CPU has, with the better ones switched off.
+/// Calls `check` once for each instruction set that this CPU has, with the better ones switched
+/// off.
 template <class Check> void for_each_host_target(Check check) {
   struct Restore {
     ~Restore() { hwy::SetSupportedTargetsForTest(0); }

@@ -8,8 +8,10 @@
 namespace test {
 
 inline void convolve_line(std::vector<double>& line) {
-  const std::vector<double> low{0.8526986790094, 0.37740285561265, -0.11062440441842, -0.02384946501938, 0.037828455506995};
-  const std::vector<double> high{0.78848561640566, -0.41809227322221, -0.040689417609558, 0.064538882628938};
+  const std::vector<double> low{0.8526986790094, 0.37740285561265, -0.11062440441842,
+                                -0.02384946501938, 0.037828455506995};
+  const std::vector<double> high{0.78848561640566, -0.41809227322221, -0.040689417609558,
+                                 0.064538882628938};
   for (int n = int(line.size()); n >= 2; n = (n + 1) / 2) {
     const std::vector<double> level(line.begin(), line.begin() + n);
     const auto mirrored = [&](int i) {
@@ -52,11 +54,12 @@ template <class T> Array<double> convolve_blocks(const Array<T>& field, const Ex
 }
 
 /// The largest of the relative L1, L2 and maximum errors; NaN if there is one.
-template <class A, class B> double relative_error(const std::vector<A>& expected, const std::vector<B>& actual) {
+template <class A, class B>
+double relative_error(const std::vector<A>& expected, const std::vector<B>& actual) {
   REQUIRE(expected.size() == actual.size());
   double error[3] = {};
   double norm[3] = {1e-300, 1e-300, 1e-300};
-  const auto add = [](double (&norms)[3], double value) {
+  const auto add = [](double(&norms)[3], double value) {
     norms[0] += std::abs(value);
     norms[1] += value * value;
     norms[2] = std::max(norms[2], std::abs(value));

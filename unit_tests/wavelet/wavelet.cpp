@@ -12,14 +12,18 @@ using blockwise::BlockShape;
 template <class T> constexpr double tolerance = sizeof(T) == 4 ? 1e-5 : 1e-11;
 
 BlockShape shape_of(const Extents& edges) {
-  return edges.size() == 1 ? BlockShape{edges[0]} : edges.size() == 2 ? BlockShape{edges[0], edges[1]} : BlockShape{edges[0], edges[1], edges[2]};
+  return edges.size() == 1   ? BlockShape{edges[0]}
+         : edges.size() == 2 ? BlockShape{edges[0], edges[1]}
+                             : BlockShape{edges[0], edges[1], edges[2]};
 }
 
 template <class Space = Exec, class T>
-Array<T> transformed(const Array<T>& field, const Extents& edges, Layout layout, bool inverse = false) {
+Array<T> transformed(const Array<T>& field, const Extents& edges, Layout layout,
+                     bool inverse = false) {
   const Placed<T, Space> placed(field, layout);
   placed.with_view([&](const auto& view) {
-    inverse ? blockwise::inverse_wavelet(Space(), view, shape_of(edges)) : blockwise::forward_wavelet(Space(), view, shape_of(edges));
+    inverse ? blockwise::inverse_wavelet(Space(), view, shape_of(edges))
+            : blockwise::forward_wavelet(Space(), view, shape_of(edges));
   });
   return placed.fetch();
 }
@@ -32,7 +36,8 @@ template <class T> void check_against_convolution(const Extents& extents, const 
   for (const Layout layout : all_layouts) {
     CAPTURE(extents, edges, layout);
     CHECK(relative_error(expected.values, transformed(field, edges, layout).values) < tolerance<T>);
-    CHECK(relative_error(field.values, transformed(coefficients, edges, layout, true).values) < tolerance<T>);
+    CHECK(relative_error(field.values, transformed(coefficients, edges, layout, true).values) <
+          tolerance<T>);
   }
 }
 
@@ -41,7 +46,8 @@ template <class T> void check_against_convolution(const Extents& extents, const 
 TEST_CASE("The line 0..7 has its known coefficients", "[wavelet]") {
   Array<double> line({8});
   line.values = {0, 1, 2, 3, 4, 5, 6, 7};
-  const std::vector<double> known{7.0111245, 5.0399015, 0.0333406, 1.9166173, 0.1767767, 0, -0.1290778, 0.6117089};
+  const std::vector<double> known{7.0111245, 5.0399015, 0.0333406,  1.9166173,
+                                  0.1767767, 0,         -0.1290778, 0.6117089};
   CHECK(relative_error(known, transformed(line, {8}, Layout::right).values) < 1e-7);
   CHECK(relative_error(known, convolve_blocks(line, {8}).values) < 1e-7);
 }
@@ -63,21 +69,24 @@ TEMPLATE_TEST_CASE("Fields match direct convolution", "[wavelet]", float, double
   check_against_convolution<TestType>({3, 270, 260}, {8, 256, 256});
 }
 
-TEMPLATE_TEST_CASE("Blocks cut to every length match direct convolution", "[wavelet]", float, double) {
+TEMPLATE_TEST_CASE("Blocks cut to every length match direct convolution", "[wavelet]", float,
+                   double) {
   for (int n = 1; n < 32; ++n) {
     check_against_convolution<TestType>({32 + n, 17 + (n * 7) % 31, 64 - n}, {32, 32, 32});
   }
 }
 
 TEMPLATE_TEST_CASE("A batch is transformed block by block", "[wavelet]", float, double) {
-  for (const Extents& edges : {Extents{8, 8, 8}, {16, 16, 16}, {32, 32, 32}, {8, 32, 16}, {16, 64}, {128}}) {
+  for (const Extents& edges :
+       {Extents{8, 8, 8}, {16, 16, 16}, {32, 32, 32}, {8, 32, 16}, {16, 64}, {128}}) {
     CAPTURE(edges);
     Extents stacked = edges;
     stacked[0] *= 7;
     const Array<TestType> blocks = noise<TestType>(stacked);
     const auto batch = to_space<Exec>(blocks.values);
     blockwise::forward_wavelet_batch(Exec(), batch, shape_of(edges));
-    CHECK(relative_error(convolve_blocks(blocks, edges).values, to_vector(batch)) < tolerance<TestType>);
+    CHECK(relative_error(convolve_blocks(blocks, edges).values, to_vector(batch)) <
+          tolerance<TestType>);
   }
 }
 
@@ -92,14 +101,17 @@ TEST_CASE("11x9x8 random cubes survive a round trip", "[wavelet]") {
   }
 }
 
-TEMPLATE_TEST_CASE("The wavelet gives the same bits on every back end and instruction set", "[wavelet]", float, double) {
+TEMPLATE_TEST_CASE("The wavelet gives the same bits on every back end and instruction set",
+                   "[wavelet]", float, double) {
   const Array<TestType> field = noise<TestType>({40, 64, 75});
   for (const int edge : {8, 16, 32, 64}) {
     for (const bool inverse : {false, true}) {
       const auto here = transformed(field, {edge, edge, edge}, Layout::left, inverse);
       for_each_host_target([&] {
         CAPTURE(edge, inverse);
-        CHECK(same_bits(here.values, transformed<Host>(field, {edge, edge, edge}, Layout::left, inverse).values));
+        CHECK(
+            same_bits(here.values,
+                      transformed<Host>(field, {edge, edge, edge}, Layout::left, inverse).values));
       });
     }
   }
@@ -134,7 +146,8 @@ template <class T, int Length> void check_lines(int length) {
   const auto rows = placed.template view<T**>();
   using Kernel = RowKernel<std::decay_t<decltype(rows)>, Length>;
   Kokkos::parallel_for(Kokkos::RangePolicy<Exec>(0, 5), Kernel{rows, false});
-  CHECK(relative_error(convolve_blocks(field, {1, 256}).values, placed.fetch().values) < tolerance<T>);
+  CHECK(relative_error(convolve_blocks(field, {1, 256}).values, placed.fetch().values) <
+        tolerance<T>);
   Kokkos::parallel_for(Kokkos::RangePolicy<Exec>(0, 5), Kernel{rows, true});
   CHECK(relative_error(field.values, placed.fetch().values) < tolerance<T>);
 }
@@ -151,11 +164,15 @@ TEMPLATE_TEST_CASE("A line is transformed inside a kernel", "[wavelet]", float, 
 TEST_CASE("A bad block shape is refused", "[wavelet]") {
   const Kokkos::View<float**, Exec> field("field", 16, 16);
   for (const int edge : {-8, 0, 4, 12, 512}) {
-    CHECK_THROWS_WITH(blockwise::forward_wavelet(Exec(), field, BlockShape{8, edge}), ContainsSubstring("forward_wavelet") && ContainsSubstring("not " + std::to_string(edge)));
+    CHECK_THROWS_WITH(blockwise::forward_wavelet(Exec(), field, BlockShape{8, edge}),
+                      ContainsSubstring("forward_wavelet") &&
+                          ContainsSubstring("not " + std::to_string(edge)));
   }
-  CHECK_THROWS_WITH(blockwise::inverse_wavelet(Exec(), field, BlockShape{8, 8, 8}), ContainsSubstring("rank 2"));
+  CHECK_THROWS_WITH(blockwise::inverse_wavelet(Exec(), field, BlockShape{8, 8, 8}),
+                    ContainsSubstring("rank 2"));
   const Kokkos::View<float*, Exec> batch("batch", 1000);
-  CHECK_THROWS_WITH(blockwise::forward_wavelet_batch(Exec(), batch, BlockShape{8, 8, 8}), ContainsSubstring("1000 values"));
+  CHECK_THROWS_WITH(blockwise::forward_wavelet_batch(Exec(), batch, BlockShape{8, 8, 8}),
+                    ContainsSubstring("1000 values"));
 }
 
 } // namespace test

@@ -8,7 +8,8 @@ namespace blockwise::detail {
 /// Hands out the words of a block's payload, up to the size at which storing it raw is better.
 class Payload {
 public:
-  BLOCKWISE_INLINE Payload(uint32_t* words, int used, int limit) : m_words(words), m_used(used), m_limit(limit) {}
+  BLOCKWISE_INLINE Payload(uint32_t* words, int used, int limit)
+      : m_words(words), m_used(used), m_limit(limit) {}
 
   /// Collective. Zeroed words, or null from the moment that the payload is too large.
   template <class Team> BLOCKWISE_INLINE uint32_t* append(const Team& team, int count) {
@@ -37,7 +38,8 @@ private:
 /// Writes into zeroed words, which other writers of the team may share.
 template <class Team> class BitWriter {
 public:
-  BLOCKWISE_INLINE BitWriter(uint32_t* words, uint32_t position) : m_words(words), m_position(position) {}
+  BLOCKWISE_INLINE BitWriter(uint32_t* words, uint32_t position)
+      : m_words(words), m_position(position) {}
 
   /// `count` is at most 32, and `bits` has no higher bit set.
   BLOCKWISE_INLINE void put(uint32_t bits, int count) {
@@ -62,7 +64,9 @@ public:
     m_position = position;
   }
 
-  BLOCKWISE_INLINE void finish() { Team::merge_if(m_pending != 0, m_words + m_position / 32, m_pending); }
+  BLOCKWISE_INLINE void finish() {
+    Team::merge_if(m_pending != 0, m_words + m_position / 32, m_pending);
+  }
 
 private:
   uint32_t* m_words;
@@ -76,7 +80,9 @@ struct BitReader {
   const uint32_t* words;
   uint32_t size;
 
-  [[nodiscard]] BLOCKWISE_INLINE uint32_t word(uint32_t index) const { return words[min(index, size - 1)]; }
+  [[nodiscard]] BLOCKWISE_INLINE uint32_t word(uint32_t index) const {
+    return words[min(index, size - 1)];
+  }
 
   /// The 32 bits from `position` on.
   [[nodiscard]] BLOCKWISE_INLINE uint32_t peek(uint32_t position) const {
@@ -85,7 +91,8 @@ struct BitReader {
   }
 
   /// `count` is less than the width of Word.
-  template <class Word> [[nodiscard]] BLOCKWISE_INLINE Word take(uint32_t& position, int count) const {
+  template <class Word>
+  [[nodiscard]] BLOCKWISE_INLINE Word take(uint32_t& position, int count) const {
     Word bits = peek(position);
     if constexpr (sizeof(Word) == 8) {
       bits |= uint64_t(peek(position + 32)) << 32;

@@ -8,7 +8,8 @@ namespace blockwise::detail {
 
 /// Collective. False, on some thread, if the payload is malformed.
 template <class Tile, class Team, class T, class Shape>
-[[nodiscard]] BLOCKWISE_INLINE bool decode_payload(Team& team, Tile& tile, const BitReader& in, const BlockRef<T, Shape>& block) {
+[[nodiscard]] BLOCKWISE_INLINE bool decode_payload(Team& team, Tile& tile, const BitReader& in,
+                                                   const BlockRef<T, Shape>& block) {
   const auto header = PayloadHeader<T>::read(in);
   if (max(header.nudges, header.exact_values) > Shape::cells) {
     return false;
@@ -25,9 +26,9 @@ template <class Tile, class Team, class T, class Shape>
   tile.clear();
   bool valid = read_coefficients(team, in, cursor, header.coefficients, tile);
   team.barrier(); // the transform reuses the storage of the unary index
-  tile.inverse(team, block.extent);
   const CellList<Shape, true> nudges(header.nudges);
-  valid &= tile.restore(team, header, [&](auto nudge) { return nudges.read(team, in, cursor, nudge); });
+  valid &= tile.restore(header, block.extent,
+                        [&](auto nudge) { return nudges.read(team, in, cursor, nudge); });
   tile.store(block);
   cursor += nudges.words();
 
@@ -49,8 +50,9 @@ template <class Tile, class Team, class T, class Shape>
 /// Collective. `payload_sum` is what the entry's checksum leaves for the payload. A block that
 /// fails its checksum writes nothing.
 template <class Tile, class Team, class T, class Shape>
-[[nodiscard]] BLOCKWISE_INLINE bool decode_block(Team& team, Tile& tile, const uint32_t* box, uint64_t box_words,
-                                                 const IndexEntry& entry, uint32_t payload_sum, const BlockRef<T, Shape>& block) {
+[[nodiscard]] BLOCKWISE_INLINE bool
+decode_block(Team& team, Tile& tile, const uint32_t* box, uint64_t box_words,
+             const IndexEntry& entry, uint32_t payload_sum, const BlockRef<T, Shape>& block) {
   if (entry.kind == BlockKind::constant) {
     if (payload_sum != 0) {
       return false;
@@ -62,7 +64,8 @@ template <class Tile, class Team, class T, class Shape>
   const uint32_t raw_words = block.cells * words_of<T>;
   const bool sized = entry.kind == BlockKind::raw
                          ? entry.size == raw_words
-                         : entry.kind == BlockKind::coded && entry.size >= PayloadHeader<T>::words && entry.size < raw_words;
+                         : entry.kind == BlockKind::coded &&
+                               entry.size >= PayloadHeader<T>::words && entry.size < raw_words;
   if (!sized || entry.where > box_words || entry.size > box_words - entry.where) {
     return false;
   }
@@ -73,7 +76,9 @@ template <class Tile, class Team, class T, class Shape>
   if (entry.kind == BlockKind::coded) {
     return decode_payload(team, tile, in, block);
   }
-  block.for_each_cell(team, [&](Cell cell) { block[cell] = read_value<T>(in.words + block.order_of(cell) * words_of<T>); });
+  block.for_each_cell(team, [&](Cell cell) {
+    block[cell] = read_value<T>(in.words + block.order_of(cell) * words_of<T>);
+  });
   return true;
 }
 

@@ -25,9 +25,10 @@ public:
   using Block = BlockRef<const T, Shape>;
 
   /// `spare` has room for a tile, and `out` for the block's values.
-  BLOCKWISE_INLINE BlockEncoder(Team& team, Tile& tile, const Block& block, const Tolerance<T>& tolerance, T* spare, uint32_t* out)
-      : m_team(team), m_tile(tile), m_block(block), m_tolerance(tolerance), m_spare(spare), m_out(out),
-        m_payload(out, PayloadHeader<T>::words, raw_words()) {}
+  BLOCKWISE_INLINE BlockEncoder(Team& team, Tile& tile, const Block& block,
+                                const Tolerance<T>& tolerance, T* spare, uint32_t* out)
+      : m_team(team), m_tile(tile), m_block(block), m_tolerance(tolerance), m_spare(spare),
+        m_out(out), m_payload(out, PayloadHeader<T>::words, raw_words()) {}
 
   /// Collective. Fills in all of the entry but the offset of a payload.
   BLOCKWISE_INLINE IndexEntry encode() {
@@ -38,7 +39,8 @@ public:
       if (!first || !m_tolerance.may_span_special(span)) {
         break;
       }
-      if (m_tolerance.bound == 0 && span.low < span.high && span.peak() <= largest_finite<T> && !m_tolerance.spans_fill(span)) {
+      if (m_tolerance.bound == 0 && span.low < span.high && span.peak() <= largest_finite<T> &&
+          !m_tolerance.spans_fill(span)) {
         return store_raw();
       }
       write_masks(m_team, m_block, m_tolerance, m_payload, m_special);
@@ -66,7 +68,9 @@ public:
 private:
   [[nodiscard]] BLOCKWISE_INLINE int raw_words() const { return m_block.cells * words_of<T>; }
 
-  [[nodiscard]] BLOCKWISE_INLINE const Block& source() { return m_special.count > 0 ? *m_smoothed : m_block; }
+  [[nodiscard]] BLOCKWISE_INLINE const Block& source() {
+    return m_special.count > 0 ? *m_smoothed : m_block;
+  }
 
   BLOCKWISE_INLINE static IndexEntry constant(T value) {
     return {bit_cast<UnsignedOf<T>>(value), 0, BlockKind::constant};
@@ -74,16 +78,19 @@ private:
 
   BLOCKWISE_INLINE IndexEntry store_raw() {
     m_team.barrier();
-    m_block.for_each_cell(m_team, [&](Cell cell) { write_value(m_out + m_block.order_of(cell) * words_of<T>, m_block[cell]); });
+    m_block.for_each_cell(m_team, [&](Cell cell) {
+      write_value(m_out + m_block.order_of(cell) * words_of<T>, m_block[cell]);
+    });
     return {0, uint32_t(raw_words()), BlockKind::raw};
   }
 
   BLOCKWISE_INLINE void encode_coefficients(const Span<T>& span) {
     const T bound = m_tolerance.bound;
     // Where rounding or overflow could spoil the PSNR, the pointwise check guards it.
-    const bool checked = m_tolerance.checked || span.peak() * (16 * epsilon<T>) > bound || span.peak() > largest_finite<T> / 16;
+    const bool checked = m_tolerance.checked || span.peak() * (16 * epsilon<T>) > bound ||
+                         span.peak() > largest_finite<T> / 16;
     m_header.step = bound * (checked ? T(2) : psnr_step);
-    m_tile.forward(m_team, m_header.centre, T(1) / m_header.step, m_block.extent);
+    m_tile.forward(m_header.centre, T(1) / m_header.step, m_block.extent);
     const T growth = checked ? T(1) : psnr_growth();
     m_header.step *= growth;
     m_tile.quantise(T(1) / growth);
@@ -94,7 +101,8 @@ private:
   }
 
   // With many coefficients above the step, each has a squared error of 0.09 steps squared, and the
-  // inverse transform enlarges that by 1.2 for noise; 1.5 allows for structured errors. That gives this step, in units of the RMS error.
+  // inverse transform enlarges that by 1.2 for noise; 1.5 allows for structured errors. That gives
+  // this step, in units of the RMS error.
   static constexpr T dense_distortion = T(0.09);
   static constexpr T psnr_step = T(2.72);
 
@@ -110,8 +118,6 @@ private:
   BLOCKWISE_INLINE void correct_misses() {
     typename Team::template Owned<Misses> misses;
     typename Team::template Owned<uint64_t> nudged;
-    m_tile.dequantise();
-    m_tile.inverse(m_team, m_block.extent);
     m_tile.check(source(), m_header, m_tolerance.bound, misses);
     const Interval strips = share<Shape::parts>(m_team);
     for (int strip = strips.begin; strip < strips.end; ++strip) {
@@ -120,14 +126,17 @@ private:
       nudged[strip] = missed & ~misses[strip].missed_after_nudge;
       m_special.unmasked[strip] |= missed & misses[strip].missed_after_nudge;
     }
-    m_header.nudges = CellList<Shape, true>::write(m_team, nudged, m_payload,
-        [&](int strip, int row) { return misses[strip].too_high >> row & 1; });
+    m_header.nudges =
+        CellList<Shape, true>::write(m_team, nudged, m_payload, [&](int strip, int row) {
+          return misses[strip].too_high >> row & 1;
+        });
   }
 
   BLOCKWISE_INLINE IndexEntry finish() {
     m_header.masks = m_special.masks;
     m_header.exact_values = CellList<Shape, false, words_of<T>>::write(
-        m_team, m_special.unmasked, m_payload, [&](int strip, int row) { return m_block[cell_at<Shape>(strip, row)]; });
+        m_team, m_special.unmasked, m_payload,
+        [&](int strip, int row) { return m_block[cell_at<Shape>(strip, row)]; });
     if (m_payload.too_large()) {
       return store_raw();
     }

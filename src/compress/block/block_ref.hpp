@@ -51,7 +51,8 @@ template <class Shape> struct CellSet {
     if (y < along[1].begin || y >= along[1].end || z < along[2].begin || z >= along[2].end) {
       return {0, 0};
     }
-    return {max(along[0].begin, folded.begin - z * Shape::x), min(along[0].end, folded.end - z * Shape::x)};
+    return {max(along[0].begin, folded.begin - z * Shape::x),
+            min(along[0].end, folded.end - z * Shape::x)};
   }
 
   [[nodiscard]] BLOCKWISE_INLINE bool contains(Cell cell) const {
@@ -71,7 +72,8 @@ template <class Shape> struct CellSet {
     };
     const int first_z = max(along[2].begin, ceil_div(folded.begin - top.x, Shape::x));
     const int end_z = min(along[2].end, ceil_div(folded.end - top.x, Shape::x));
-    const uint64_t in_plane = low_bits<uint64_t>(along[1].end) & ~low_bits<uint64_t>(along[1].begin);
+    const uint64_t in_plane =
+        low_bits<uint64_t>(along[1].end) & ~low_bits<uint64_t>(along[1].begin);
     constexpr uint64_t every_plane = ~uint64_t(0) / low_bits<uint64_t>(Shape::y);
     return in_plane * every_plane & rows_below(end_z) & ~rows_below(first_z);
   }
@@ -111,11 +113,14 @@ template <class T, class Shape> struct BlockRef {
 
   /// The same block in a dense tile.
   template <class U> [[nodiscard]] BLOCKWISE_INLINE BlockRef<U, Shape> in_tile(U* tile) const {
-    return {tile, 0, {1, Shape::x, Shape::x * Shape::y}, {extent[0], extent[1], extent[2]}, cells, window, whole};
+    return {
+        tile,   0,    {1, Shape::x, Shape::x * Shape::y}, {extent[0], extent[1], extent[2]}, cells,
+        window, whole};
   }
 
   /// Calls `visit(cell)` once for each cell of the window. Neighbouring threads get neighbouring x.
-  template <class Team, class Visit> BLOCKWISE_INLINE void for_each_cell(const Team& team, Visit visit) const {
+  template <class Team, class Visit>
+  BLOCKWISE_INLINE void for_each_cell(const Team& team, Visit visit) const {
     constexpr int across = min(Team::size, Shape::x);
     for (int row = team.rank() / across; row < extent[2] * Shape::y; row += Team::size / across) {
       const int y = row % Shape::y;
@@ -137,8 +142,10 @@ template <class T, class Shape> struct BlockRef {
 };
 
 template <class Shape, class T>
-BLOCKWISE_INLINE BlockRef<T, Shape> block_ref(const Box& box, const BoxMemory<T>& memory, const GridIndex& index) {
-  BlockRef<T, Shape> block{memory.data, memory.offset, {}, {}, 1, {{}, {0, Shape::x * Shape::z}}, false};
+BLOCKWISE_INLINE BlockRef<T, Shape> block_ref(const Box& box, const BoxMemory<T>& memory,
+                                              const GridIndex& index) {
+  BlockRef<T, Shape> block{memory.data, memory.offset, {}, {}, 1, {{}, {0, Shape::x * Shape::z}},
+                           false};
   BLOCKWISE_UNROLL
   for (int i = 0; i < 3; ++i) {
     const auto first = int64_t(uint64_t(index.along[i]) * uint32_t(box.edge[i]));

@@ -11,7 +11,9 @@ namespace blockwise::detail {
 template <class Shape, bool Signed = false, int ValueWords = 0> class CellList {
 public:
   BLOCKWISE_INLINE explicit CellList(int count)
-      : m_count(count), m_low_bits(bit_width(uint32_t(Shape::cells - 1)) - bit_width(uint32_t(max(count, 1) - 1))) {}
+      : m_count(count),
+        m_low_bits(bit_width(uint32_t(Shape::cells - 1)) - bit_width(uint32_t(max(count, 1) - 1))) {
+  }
 
   [[nodiscard]] BLOCKWISE_INLINE int words() const {
     return m_count == 0 ? 0 : bit_words() + m_count * ValueWords;
@@ -59,7 +61,8 @@ public:
   /// Collective. Calls `visit(strip, row, tag)` for each cell, where the tag is its bit or the
   /// index of its first word. False, on some thread, if the list is malformed.
   template <class Team, class Visit>
-  [[nodiscard]] BLOCKWISE_INLINE bool read(Team& team, const BitReader& in, uint32_t first_word, Visit visit) const {
+  [[nodiscard]] BLOCKWISE_INLINE bool read(Team& team, const BitReader& in, uint32_t first_word,
+                                           Visit visit) const {
     if (m_count == 0) {
       return true;
     }
@@ -85,7 +88,8 @@ public:
         const uint32_t high = bit + trailing_zeros(rest) - index;
         const auto low = in.take<uint32_t>(low_at, m_low_bits + Signed);
         const uint32_t position = high << m_low_bits | (low & low_bits(m_low_bits));
-        visit(position / 64, position % 64, Signed ? low >> m_low_bits : first_word + bit_words() + index * ValueWords);
+        visit(position / 64, position % 64,
+              Signed ? low >> m_low_bits : first_word + bit_words() + index * ValueWords);
       }
     }
     return true;
@@ -93,9 +97,15 @@ public:
 
 private:
   // One bit short of a step per value of the high bits, so no position can lie outside the tile.
-  [[nodiscard]] BLOCKWISE_INLINE int high_bits() const { return m_count + (Shape::cells >> m_low_bits) - 1; }
-  [[nodiscard]] BLOCKWISE_INLINE int low_position(int index) const { return high_bits() + index * (m_low_bits + Signed); }
-  [[nodiscard]] BLOCKWISE_INLINE int bit_words() const { return ceil_div(low_position(m_count), 32); }
+  [[nodiscard]] BLOCKWISE_INLINE int high_bits() const {
+    return m_count + (Shape::cells >> m_low_bits) - 1;
+  }
+  [[nodiscard]] BLOCKWISE_INLINE int low_position(int index) const {
+    return high_bits() + index * (m_low_bits + Signed);
+  }
+  [[nodiscard]] BLOCKWISE_INLINE int bit_words() const {
+    return ceil_div(low_position(m_count), 32);
+  }
 
   int m_count; // at most the tile's cells
   int m_low_bits;

@@ -46,7 +46,8 @@ template <class Team> struct UnaryIndex {
 
 /// Adds the column's Rice groups to the high half of `sizes`, and its plain bits to the low half.
 template <class Folded>
-[[nodiscard]] BLOCKWISE_INLINE bool read_classes(const BitReader& in, uint32_t& position, ColumnClasses& classes, uint64_t& sizes) {
+[[nodiscard]] BLOCKWISE_INLINE bool read_classes(const BitReader& in, uint32_t& position,
+                                                 ColumnClasses& classes, uint64_t& sizes) {
   int group_class = empty_class;
   int highest = empty_class;
   int rice_groups = 0;
@@ -84,7 +85,8 @@ template <class Folded>
 /// Collective. The tile must be cleared. Advances `cursor` past the section. False, on some thread,
 /// if the section is malformed.
 template <class Tile, class Team>
-[[nodiscard]] BLOCKWISE_INLINE bool read_coefficients(Team& team, const BitReader& in, uint32_t& cursor,
+[[nodiscard]] BLOCKWISE_INLINE bool read_coefficients(Team& team, const BitReader& in,
+                                                      uint32_t& cursor,
                                                       const CoefficientLayout& layout, Tile& tile) {
   using Folded = typename Tile::Folded;
   const Interval columns = share<Tile::Shape::parts>(team);
@@ -95,7 +97,8 @@ template <class Tile, class Team>
   const auto high = [](uint64_t pair) { return uint32_t(pair >> 32); };
 
   // First scan: stored columns in the high half, and ones of the unary section in the low half.
-  const UnaryIndex<Team> unary{in, cursor + layout.unary_word(), int(layout.unary_words), tile.word_per_thread()};
+  const UnaryIndex<Team> unary{in, cursor + layout.unary_word(), int(layout.unary_words),
+                               tile.word_per_thread()};
   uint64_t own = 0;
   const Interval words = share(team, unary.words);
   for (int i = words.begin; i < words.end; ++i) {

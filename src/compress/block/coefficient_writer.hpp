@@ -15,8 +15,12 @@ struct SectionSizes {
   BLOCKWISE_INLINE static SectionSizes of(int classes, int quotients, int plain) {
     return {uint64_t(classes) | uint64_t(quotients) << 21 | uint64_t(plain) << 42};
   }
-  [[nodiscard]] BLOCKWISE_INLINE uint32_t classes() const { return uint32_t(packed) & low_bits(21); }
-  [[nodiscard]] BLOCKWISE_INLINE uint32_t quotients() const { return uint32_t(packed >> 21) & low_bits(21); }
+  [[nodiscard]] BLOCKWISE_INLINE uint32_t classes() const {
+    return uint32_t(packed) & low_bits(21);
+  }
+  [[nodiscard]] BLOCKWISE_INLINE uint32_t quotients() const {
+    return uint32_t(packed >> 21) & low_bits(21);
+  }
   [[nodiscard]] BLOCKWISE_INLINE uint32_t plain() const { return uint32_t(packed >> 42); }
 };
 
@@ -35,9 +39,9 @@ BLOCKWISE_INLINE ColumnClasses classify_column(const Tile& tile, int column, Sec
   for (int g = groups_per_column - 1; g >= 0; --g) {
     int group_class = empty_class;
     if ((occupied >> g & 1) != 0) {
-      Group<typename Tile::Folded> group;
-      tile.get_group(column, g, group);
-      group_class = classify(group, quotient_bits);
+      const auto size = tile.group_size_of(column, g);
+      group_class = int(size.group_class);
+      quotient_bits += int(size.unary_bits);
       plain += plain_bits(group_class);
       classes.set(g, group_class);
     }
@@ -50,7 +54,8 @@ BLOCKWISE_INLINE ColumnClasses classify_column(const Tile& tile, int column, Sec
 
 /// Collective.
 template <class Tile, class Team>
-BLOCKWISE_INLINE CoefficientLayout write_coefficients(Team& team, const Tile& tile, Payload& payload) {
+BLOCKWISE_INLINE CoefficientLayout write_coefficients(Team& team, const Tile& tile,
+                                                      Payload& payload) {
   const Interval columns = share<Tile::Shape::parts>(team);
   typename Team::template Owned<ColumnClasses> classes;
   SectionSizes own{0};
@@ -88,9 +93,7 @@ BLOCKWISE_INLINE CoefficientLayout write_coefficients(Team& team, const Tile& ti
     BLOCKWISE_NO_UNROLL
     for (int g = 0; g < groups_per_column; ++g) {
       if (column_classes[g] != empty_class) {
-        Group<typename Tile::Folded> group;
-        tile.get_group(column, g, group);
-        write_group(group, column_classes[g], quotients, plain);
+        tile.write(column, g, column_classes[g], quotients, plain);
       }
     }
   }

@@ -15,33 +15,12 @@ template <class Folded> using Group = Folded[group_size];
 inline constexpr int empty_class = 0;
 inline constexpr int single_class = 1;
 inline constexpr int first_rice_class = 2;
-template <class Folded> inline constexpr int highest_class = first_rice_class + (sizeof(Folded) == 4 ? 28 : 52);
+template <class Folded>
+inline constexpr int highest_class = first_rice_class + (sizeof(Folded) == 4 ? 28 : 52);
 
 /// The low bits of Rice codes, and the place of a single coefficient, are written plainly.
 BLOCKWISE_INLINE int plain_bits(int group_class) {
   return group_class == single_class ? 4 : group_size * max(group_class - first_rice_class, 0);
-}
-
-/// Chooses k so that the quotients add up to at most 15: their unary codes then fit in 23 bits.
-template <class Folded> BLOCKWISE_INLINE int classify(const Group<Folded>& group, int& unary_bits) {
-  Folded sum = 0;
-  Folded any = 0;
-  BLOCKWISE_UNROLL
-  for (const Folded value : group) {
-    sum += value;
-    any |= value;
-  }
-  const int k = bit_width(sum >> 4);
-  int quotients = 0;
-  BLOCKWISE_UNROLL
-  for (const Folded value : group) {
-    quotients += int(value >> k);
-  }
-  if (sum <= 2 && sum == any) {
-    return sum == 0 ? empty_class : single_class;
-  }
-  unary_bits += quotients + group_size;
-  return first_rice_class + k;
 }
 
 // Packed at two bits a value, a single group is a word with one bit set, and its code is the place
@@ -50,39 +29,44 @@ inline constexpr int single_width = 2;
 inline constexpr int half_group = group_size / 2;
 inline constexpr int widest_packed = 32 / half_group;
 
-template <class Folded, class Writer>
-BLOCKWISE_INLINE void write_group(const Group<Folded>& group, int group_class, Writer& unary, Writer& plain) {
+template <class Bits> struct GroupSize {
+  Bits group_class;
+  Bits unary_bits;
+};
+
+/// A group that is not empty, ready to be written. The halves hold nothing if k is too wide.
+template <class Bits> struct PackedGroup {
+  Bits unary_codes;
+  Bits halves[2];
+};
+
+/// `value(i)` is called only for a group that is too wide to be packed.
+template <class Bits, class Value, class Writer>
+BLOCKWISE_INLINE void write_group(int group_class, const PackedGroup<Bits>& packed, Value value,
+                                  Writer& unary, Writer& plain) {
   const bool single = group_class == single_class;
-  const int k = single ? single_width : group_class - first_rice_class;
-  uint32_t codes = 0;
-  BLOCKWISE_UNROLL
-  for (int i = group_size - 1; i >= 0; --i) {
-    codes = (2 * codes + 1) << int(group[i] >> k);
-  }
+  const int k = group_class - first_rice_class;
+  const auto codes = uint32_t(packed.unary_codes);
   unary.put(single ? 0U : codes, single ? 0 : bit_width(codes));
   if (k <= widest_packed) {
-    uint32_t halves[2] = {};
-    BLOCKWISE_UNROLL
-    for (int i = 0; i < group_size; ++i) {
-      halves[i / half_group] = funnel_right(halves[i / half_group], uint32_t(group[i]), k);
-    }
-    const int width = half_group * k;
-    const uint32_t low = halves[0] >> ((32 - width) & 31);
-    const uint32_t high = halves[1] >> ((32 - width) & 31);
-    plain.put(single ? uint32_t(trailing_zeros(low | high << 8)) : low, single ? 4 : width);
-    plain.put(single ? 0U : high, single ? 0 : width);
+    const auto low = uint32_t(packed.halves[0]);
+    const auto high = uint32_t(packed.halves[1]);
+    plain.put(single ? uint32_t(trailing_zeros(low | high << 8)) : low,
+              single ? 4 : half_group * k);
+    plain.put(single ? 0U : high, single ? 0 : half_group * k);
   } else {
     BLOCKWISE_UNROLL
-    for (const Folded value : group) {
-      plain.put(Folded(value & low_bits<Folded>(k)), k);
+    for (int i = 0; i < group_size; ++i) {
+      plain.put(Bits(value(i) & low_bits<Bits>(k)), k);
     }
   }
 }
 
 /// The class must not be empty. False if the unary codes are malformed.
 template <class Folded>
-[[nodiscard]] BLOCKWISE_INLINE bool read_group(const BitReader& in, int group_class, uint32_t& unary_at,
-                                               uint32_t& plain_at, Group<Folded>& group) {
+[[nodiscard]] BLOCKWISE_INLINE bool read_group(const BitReader& in, int group_class,
+                                               uint32_t& unary_at, uint32_t& plain_at,
+                                               Group<Folded>& group) {
   const bool single = group_class == single_class;
   const int k = single ? single_width : group_class - first_rice_class;
   if (k <= widest_packed) {
@@ -132,8 +116,12 @@ BLOCKWISE_INLINE int class_from_code(int code, int previous) {
 struct ColumnClasses {
   uint64_t bytes;
 
-  [[nodiscard]] BLOCKWISE_INLINE int operator[](int group) const { return int(bytes >> (8 * group) & 0xFF); }
-  BLOCKWISE_INLINE void set(int group, int group_class) { bytes |= uint64_t(group_class) << (8 * group); }
+  [[nodiscard]] BLOCKWISE_INLINE int operator[](int group) const {
+    return int(bytes >> (8 * group) & 0xFF);
+  }
+  BLOCKWISE_INLINE void set(int group, int group_class) {
+    bytes |= uint64_t(group_class) << (8 * group);
+  }
   [[nodiscard]] BLOCKWISE_INLINE bool empty() const { return bytes == 0; }
 };
 

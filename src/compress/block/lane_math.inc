@@ -33,7 +33,8 @@ template <class V> struct RangeLanes {
     const V low = select(counts, value, infinity);
     const V high = select(counts, value, minus_infinity);
     second_lowest = smaller(second_lowest, select(low == lowest, infinity, larger(low, lowest)));
-    second_highest = larger(second_highest, select(high == highest, minus_infinity, smaller(high, highest)));
+    second_highest =
+        larger(second_highest, select(high == highest, minus_infinity, smaller(high, highest)));
     lowest = smaller(lowest, low);
     highest = larger(highest, high);
   }
@@ -79,11 +80,52 @@ template <class Bits> struct Verdicts {
   Bits within_after_nudge;
 
   /// A difference that rounds to less than the bound is truly less, so there is no slack.
-  template <class V, class T> BLOCKWISE_INLINE void check(V original, V restored, T bound, T nudge) {
+  template <class V, class T>
+  BLOCKWISE_INLINE void check(V original, V restored, T bound, T nudge) {
     const V error = original - restored;
     const V nudged = restored + copy_sign(splat<V>(nudge), error);
     within = push_sign(within, magnitude(error) - splat<V>(bound));
     too_high = push_sign(too_high, error);
-    within_after_nudge = push_sign(within_after_nudge, magnitude(original - nudged) - splat<V>(bound));
+    within_after_nudge =
+        push_sign(within_after_nudge, magnitude(original - nudged) - splat<V>(bound));
   }
 };
+
+// The functions below take lanes U of unsigned integers, with a group of coefficients in each lane.
+
+/// Chooses k so that the quotients add up to at most 15: their unary codes then fit in 23 bits.
+template <class U> BLOCKWISE_INLINE GroupSize<U> classify(const Group<U>& group) {
+  const U none = splat<U>(0);
+  U sum = none;
+  U any = none;
+  BLOCKWISE_UNROLL
+  for (const U& value : group) {
+    sum = sum + value;
+    any = any | value;
+  }
+  const U k = width_of(sum >> splat<U>(4));
+  U unary_bits = splat<U>(group_size);
+  BLOCKWISE_UNROLL
+  for (const U& value : group) {
+    unary_bits = unary_bits + (value >> k);
+  }
+  // Only an empty or a single group has a sum of at most 2 that carries nothing.
+  const auto rice = select(sum == any, sum, splat<U>(3)) > splat<U>(2);
+  return {select(rice, k + splat<U>(first_rice_class),
+                 select(sum == none, none, splat<U>(single_class))),
+          select(rice, unary_bits, none)};
+}
+
+template <class U> BLOCKWISE_INLINE PackedGroup<U> pack(const Group<U>& group, U group_class) {
+  const U one = splat<U>(1);
+  const U k =
+      select(group_class > one, group_class - splat<U>(first_rice_class), splat<U>(single_width));
+  const U low = (one << k) - one;
+  PackedGroup<U> packed{splat<U>(0), {splat<U>(0), splat<U>(0)}};
+  BLOCKWISE_UNROLL
+  for (int i = group_size - 1; i >= 0; --i) {
+    packed.unary_codes = (packed.unary_codes + packed.unary_codes + one) << (group[i] >> k);
+    packed.halves[i / half_group] = packed.halves[i / half_group] << k | (group[i] & low);
+  }
+  return packed;
+}

@@ -35,7 +35,8 @@ template <class T> struct PayloadHeader {
   BLOCKWISE_INLINE void write(uint32_t* out) const {
     write_value(out, centre);
     write_value(out + words_of<T>, step);
-    out[words - 2] = coefficients.bitmap_words | coefficients.unary_words << 16 | uint32_t(masks) << 30;
+    out[words - 2] =
+        coefficients.bitmap_words | coefficients.unary_words << 16 | uint32_t(masks) << 30;
     out[words - 1] = uint32_t(nudges) | uint32_t(exact_values) << 16;
   }
 

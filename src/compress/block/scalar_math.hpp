@@ -1,5 +1,7 @@
 #pragma once
 
+#include "compress/block/group_code.hpp"
+
 #include <blockwise/detail/backend/scalar_lane.hpp>
 
 namespace blockwise::detail::scalar {

@@ -20,7 +20,8 @@ template <class T, class Team> struct SpecialCells {
 
 /// The rows of a strip, among `candidates`, whose values pass the test.
 template <class T, class Shape, class Test>
-BLOCKWISE_INLINE uint64_t rows_where(const BlockRef<T, Shape>& block, int strip, uint64_t candidates, Test test) {
+BLOCKWISE_INLINE uint64_t rows_where(const BlockRef<T, Shape>& block, int strip,
+                                     uint64_t candidates, Test test) {
   uint64_t rows = 0;
   for (int row = 0; row < 64 && candidates != 0; ++row) {
     if ((candidates >> row & 1) != 0) {
@@ -32,8 +33,9 @@ BLOCKWISE_INLINE uint64_t rows_where(const BlockRef<T, Shape>& block, int strip,
 
 /// Collective. Finds the special cells, and writes a mask for each of their first few values.
 template <class T, class Shape, class Team>
-BLOCKWISE_INLINE void write_masks(Team& team, const BlockRef<const T, Shape>& block, const Tolerance<T>& tolerance,
-                                  Payload& payload, SpecialCells<T, Team>& special) {
+BLOCKWISE_INLINE void write_masks(Team& team, const BlockRef<const T, Shape>& block,
+                                  const Tolerance<T>& tolerance, Payload& payload,
+                                  SpecialCells<T, Team>& special) {
   const Interval strips = share<Shape::parts>(team);
   int own = 0;
   for (int strip = strips.begin; strip < strips.end; ++strip) {
@@ -55,8 +57,9 @@ BLOCKWISE_INLINE void write_masks(Team& team, const BlockRef<const T, Shape>& bl
     typename Team::template Owned<uint64_t> edges;
     own = 0;
     for (int strip = strips.begin; strip < strips.end; ++strip) {
-      const uint64_t mask = rows_where(block, strip, special.unmasked[strip],
-                                       [&](T value) { return bit_cast<UnsignedOf<T>>(value) == pattern; });
+      const uint64_t mask = rows_where(block, strip, special.unmasked[strip], [&](T value) {
+        return bit_cast<UnsignedOf<T>>(value) == pattern;
+      });
       special.unmasked[strip] &= ~mask;
       edges[strip] = mask ^ (mask << 1);
       own += count_ones(mask);
@@ -122,8 +125,11 @@ BLOCKWISE_INLINE void smooth_over_specials(Team& team, const BlockRef<const T, S
     const int inner = axis == 0 ? 1 : 0;
     const int outer = axis == 2 ? 1 : 2;
     team.barrier();
-    for (int line = team.rank(); block.extent[axis] > 1 && line < block.extent[inner] * block.extent[outer]; line += Team::size) {
-      const int64_t start = line % block.extent[inner] * copy.stride[inner] + line / block.extent[inner] * copy.stride[outer];
+    for (int line = team.rank();
+         block.extent[axis] > 1 && line < block.extent[inner] * block.extent[outer];
+         line += Team::size) {
+      const int64_t start = line % block.extent[inner] * copy.stride[inner] +
+                            line / block.extent[inner] * copy.stride[outer];
       extend_line(tile + start, int(copy.stride[axis]), block.extent[axis]);
     }
   }
@@ -131,7 +137,8 @@ BLOCKWISE_INLINE void smooth_over_specials(Team& team, const BlockRef<const T, S
 }
 
 /// The size of the mask at `cursor`, or 0 if it is malformed.
-template <class T, class Shape> BLOCKWISE_INLINE int mask_words(const BitReader& in, uint32_t cursor) {
+template <class T, class Shape>
+BLOCKWISE_INLINE int mask_words(const BitReader& in, uint32_t cursor) {
   const uint32_t edges = in.word(cursor + words_of<T>);
   return edges > Shape::cells ? 0 : mask_header_words<T> + CellList<Shape>(int(edges)).words();
 }
@@ -139,18 +146,19 @@ template <class T, class Shape> BLOCKWISE_INLINE int mask_words(const BitReader&
 /// Collective. Writes the value of the mask at `cursor` to its cells. `bits` has two words for each
 /// strip.
 template <class T, class Shape, class Team>
-[[nodiscard]] BLOCKWISE_INLINE bool apply_mask(Team& team, const BitReader& in, uint32_t cursor, uint32_t* bits,
-                                               const BlockRef<T, Shape>& block) {
+[[nodiscard]] BLOCKWISE_INLINE bool apply_mask(Team& team, const BitReader& in, uint32_t cursor,
+                                               uint32_t* bits, const BlockRef<T, Shape>& block) {
   const Interval strips = share<Shape::parts>(team);
   team.barrier();
   for (int strip = strips.begin; strip < strips.end; ++strip) {
     write_value(&bits[2 * strip], uint64_t(0));
   }
   team.barrier();
-  const bool valid = CellList<Shape>(int(in.word(cursor + words_of<T>)))
-                         .read(team, in, cursor + mask_header_words<T>, [&](int strip, int row, uint32_t) {
-                           Team::merge(&bits[2 * strip + row / 32], 1U << (row % 32));
-                         });
+  const bool valid =
+      CellList<Shape>(int(in.word(cursor + words_of<T>)))
+          .read(team, in, cursor + mask_header_words<T>, [&](int strip, int row, uint32_t) {
+            Team::merge(&bits[2 * strip + row / 32], 1U << (row % 32));
+          });
   team.barrier();
   const T value = in.value<T>(cursor);
   for (int strip = strips.begin; strip < strips.end; ++strip) {

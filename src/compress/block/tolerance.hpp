@@ -15,7 +15,9 @@ template <class T> struct Span {
 
   [[nodiscard]] BLOCKWISE_INLINE T peak() const { return max(-low, high); }
   /// Never -0, which back ends order differently against +0.
-  [[nodiscard]] BLOCKWISE_INLINE T centre() const { return low == high ? low + T(0) : low / 2 + high / 2 + T(0); }
+  [[nodiscard]] BLOCKWISE_INLINE T centre() const {
+    return low == high ? low + T(0) : low / 2 + high / 2 + T(0);
+  }
 };
 
 template <class T> inline constexpr T largest_finite = T(sizeof(T) == 4 ? FLT_MAX : DBL_MAX);
@@ -23,16 +25,17 @@ template <class T> inline constexpr T smallest_normal = T(sizeof(T) == 4 ? FLT_M
 template <class T> inline constexpr T epsilon = T(sizeof(T) == 4 ? FLT_EPSILON : DBL_EPSILON);
 
 template <class T> struct Tolerance {
-  T bound;    ///< 0 is lossless. In PSNR mode, the root mean square error
+  T bound;      ///< 0 is lossless. In PSNR mode, the root mean square error
   bool checked; ///< false in PSNR mode
-  T fills[3]; ///< NaN where there is none
+  T fills[3];   ///< NaN where there is none
 
   /// From here on, a value's neighbours among the numbers are beyond the bound.
   [[nodiscard]] BLOCKWISE_INLINE T exact_from() const { return bound * (8 / epsilon<T>); }
 
   /// A special value is stored exactly, and kept out of the transform.
   [[nodiscard]] BLOCKWISE_INLINE bool is_special(T value) const {
-    return !(scalar::magnitude(value) < exact_from()) || value == fills[0] || value == fills[1] || value == fills[2];
+    return !(scalar::magnitude(value) < exact_from()) || value == fills[0] || value == fills[1] ||
+           value == fills[2];
   }
 
   [[nodiscard]] BLOCKWISE_INLINE bool spans_fill(const Span<T>& span) const {
@@ -52,10 +55,10 @@ template <class T> struct Tolerance {
 /// The accuracy in a form that a kernel can finish, since the range may be known only there.
 template <class T> struct Request {
   Mode mode;
-  double factor;               ///< the absolute bound, or what multiplies the range
-  T fill;                      ///< NaN if none was named
-  ValueRange range;            ///< the caller's
-  const ValueRange* measured;  ///< used instead, if not null
+  double factor;              ///< the absolute bound, or what multiplies the range
+  T fill;                     ///< NaN if none was named
+  ValueRange range;           ///< the caller's
+  const ValueRange* measured; ///< used instead, if not null
 
   /// Rounded down, so that it is no larger than the true product.
   [[nodiscard]] BLOCKWISE_FUNCTION double bound() const {
@@ -64,7 +67,8 @@ template <class T> struct Request {
     }
     const ValueRange used = measured != nullptr ? *measured : range;
     const double width = used.high() - used.low();
-    const double product = width <= DBL_MAX ? factor * width : factor * (used.high() / 2 - used.low() / 2) * 2;
+    const double product =
+        width <= DBL_MAX ? factor * width : factor * (used.high() / 2 - used.low() / 2) * 2;
     return product < DBL_MIN ? 0 : min(product, DBL_MAX) * (1 - 4 * DBL_EPSILON);
   }
 
@@ -78,7 +82,8 @@ template <class T> struct Request {
     const ValueRange used = measured != nullptr ? *measured : range;
     return {rounded,
             mode != Mode::psnr,
-            {fill, T(used.lowest_is_fill() ? used.lowest : NAN), T(used.highest_is_fill() ? used.highest : NAN)}};
+            {fill, T(used.lowest_is_fill() ? used.lowest : NAN),
+             T(used.highest_is_fill() ? used.highest : NAN)}};
   }
 };
 

@@ -8,7 +8,8 @@
 namespace blockwise::detail::device {
 
 /// How many teams a multiprocessor has registers for.
-template <class T, class Shape> inline constexpr int teams_per_multiprocessor = 128 * 1024 / (Shape::cells * int(sizeof(T)));
+template <class T, class Shape>
+inline constexpr int teams_per_multiprocessor = 128 * 1024 / (Shape::cells * int(sizeof(T)));
 
 int multiprocessors(const DeviceSpace& exec);
 

@@ -21,7 +21,8 @@ template <class T, class Shape> struct DecodeKernel {
 
 template <class T> void decode(const DeviceSpace& exec, const DecodeJob<T>& job) {
   with_shape<T>(job.box, [&](auto shape) {
-    launch_teams("blockwise::compress::decode", exec, job.workers.count, DecodeKernel<T, decltype(shape)>{job});
+    launch_teams("blockwise::compress::decode", exec, job.workers.count,
+                 DecodeKernel<T, decltype(shape)>{job});
   });
 }
 

@@ -22,14 +22,17 @@ template <class T> struct FinishKernel {
   static constexpr int resident_teams = 1;
   EncodeJob<T> job;
 
-  BLOCKWISE_DEVICE void operator()(DeviceTeam<team_size>& team, int /*index*/) const { finish_stream(team, job); }
+  BLOCKWISE_DEVICE void operator()(DeviceTeam<team_size>& team, int /*index*/) const {
+    finish_stream(team, job);
+  }
 };
 
 } // namespace
 
 template <class T> void encode(const DeviceSpace& exec, const EncodeJob<T>& job) {
   with_shape<T>(job.box, [&](auto shape) {
-    launch_teams("blockwise::compress::encode", exec, job.workers.count, EncodeKernel<T, decltype(shape)>{job});
+    launch_teams("blockwise::compress::encode", exec, job.workers.count,
+                 EncodeKernel<T, decltype(shape)>{job});
   });
   launch_teams("blockwise::compress::finish", exec, 1, FinishKernel<T>{job});
 }

@@ -21,11 +21,13 @@ template <class T> struct RangeKernel {
     const int64_t per_row = ceil_div(cells.extent[0], 32 * depth);
     const int64_t stretches = per_row * cells.extent[1] * cells.extent[2];
     auto lane = scalar::RangeLanes<T>::empty();
-    for (int64_t stretch = (worker * team_size + Team::rank()) / 32; stretch < stretches; stretch += job.workers * (team_size / 32)) {
+    for (int64_t stretch = (worker * team_size + Team::rank()) / 32; stretch < stretches;
+         stretch += job.workers * (team_size / 32)) {
       const int64_t row = stretch < per_row ? 0 : stretch / per_row;
       const int64_t z = row < cells.extent[1] ? 0 : row / cells.extent[1];
       const int64_t x = (stretch - row * per_row) * (32 * depth) + Team::rank() % 32;
-      const T* cell = job.data + x * cells.stride[0] + (row - z * cells.extent[1]) * cells.stride[1] + z * cells.stride[2];
+      const T* cell = job.data + x * cells.stride[0] +
+                      (row - z * cells.extent[1]) * cells.stride[1] + z * cells.stride[2];
       const int left = int(min<int64_t>(cells.extent[0] - x, 32 * depth));
       T values[depth];
       BLOCKWISE_UNROLL
@@ -59,7 +61,9 @@ template <class T> struct FinishRangeKernel {
   static constexpr int resident_teams = 1;
   RangeJob<T> job;
 
-  BLOCKWISE_DEVICE void operator()(DeviceTeam<team_size>& team, int /*index*/) const { finish_range(team, job); }
+  BLOCKWISE_DEVICE void operator()(DeviceTeam<team_size>& team, int /*index*/) const {
+    finish_range(team, job);
+  }
 };
 
 struct ReportKernel {
@@ -67,7 +71,9 @@ struct ReportKernel {
   static constexpr int resident_teams = 1;
   ReportJob job;
 
-  BLOCKWISE_DEVICE void operator()(DeviceTeam<team_size>& team, int /*index*/) const { report_decoding(team, job); }
+  BLOCKWISE_DEVICE void operator()(DeviceTeam<team_size>& team, int /*index*/) const {
+    report_decoding(team, job);
+  }
 };
 
 int multiprocessors(const DeviceSpace& exec) { return multiprocessor_count(exec); }

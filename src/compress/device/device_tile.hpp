@@ -17,30 +17,32 @@ public:
 
   BLOCKWISE_DEVICE explicit DeviceTile(T* /*memory*/) {}
 
+  /// Prefetching does not pay here: the blocks in work already fill the last-level cache.
+  template <class Queue> BLOCKWISE_DEVICE static void look_ahead(const Queue& /*queue*/) {}
+
   BLOCKWISE_DEVICE Span<T> load(Team& team, const BlockRef<const T, Shape>& block) {
     const T filler = block.whole ? T(0) : block[block.last_cell()];
-    walk<0, 64>(block, [&](int row, const T* cell) { m_values[row] = *cell; }, [&](int row) { m_values[row] = filler; });
+    walk<0, 64>(
+        block, [&](int row, const T* cell) { m_values[row] = *cell; },
+        [&](int row) { m_values[row] = filler; });
     scalar::SpanLanes<T> lanes{m_values[0], m_values[0], 0};
     BLOCKWISE_UNROLL
     for (const T value : m_values) {
       lanes.include(value);
     }
-    const Span<T> own = lanes.probe == 0 ? Span<T>{lanes.low, lanes.high} : Span<T>{-T(INFINITY), T(INFINITY)};
+    const Span<T> own =
+        lanes.probe == 0 ? Span<T>{lanes.low, lanes.high} : Span<T>{-T(INFINITY), T(INFINITY)};
     return team.reduce(own, [](const Span<T>& a, const Span<T>& b) {
       return Span<T>{scalar::smaller(a.low, b.low), scalar::larger(a.high, b.high)};
     });
   }
 
-  BLOCKWISE_DEVICE void forward(Team& /*team*/, T centre, T inverse_step, const Extent& extent) {
+  BLOCKWISE_DEVICE void forward(T centre, T inverse_step, const Extent& extent) {
     BLOCKWISE_UNROLL
     for (T& value : m_values) {
       value = scalar::normalise(value, centre, inverse_step);
     }
     Transform::forward(m_values, extent, storage().transform);
-  }
-
-  BLOCKWISE_DEVICE void inverse(Team& /*team*/, const Extent& extent) {
-    Transform::inverse(m_values, extent, storage().transform, m_occupied == 0);
   }
 
   [[nodiscard]] BLOCKWISE_DEVICE uint32_t distortion() const {
@@ -77,32 +79,24 @@ public:
     }
   }
 
-  BLOCKWISE_DEVICE void dequantise() {
-    BLOCKWISE_UNROLL
-    for (int g = 0; g < groups_per_column; ++g) {
-      if ((m_occupied >> g & 1) != 0) {
-        Group<Folded> group;
-        get_group(0, g, group);
-        set_group(0, g, group);
-      }
-    }
+  [[nodiscard]] BLOCKWISE_DEVICE uint32_t occupied_groups(int /*column*/) const {
+    return m_occupied;
   }
 
-  [[nodiscard]] BLOCKWISE_DEVICE uint32_t occupied_groups(int /*column*/) const { return m_occupied; }
+  [[nodiscard]] BLOCKWISE_DEVICE GroupSize<Folded> group_size_of(int /*column*/, int g) const {
+    Group<Folded> group;
+    get_group(g, group);
+    return scalar::classify(group);
+  }
 
-  /// `g` need not be a constant, although the indices of registers must be.
-  template <int First = 0, int Count = groups_per_column>
-  BLOCKWISE_DEVICE void get_group(int column, int g, Group<Folded>& group) const {
-    if constexpr (Count == 1) {
-      BLOCKWISE_UNROLL
-      for (int i = 0; i < group_size; ++i) {
-        group[i] = bit_cast<Folded>(m_values[slot(First, i)]);
-      }
-    } else if (g < First + Count / 2) {
-      get_group<First, Count / 2>(column, g, group);
-    } else {
-      get_group<First + Count / 2, Count / 2>(column, g, group);
-    }
+  template <class Writer>
+  BLOCKWISE_DEVICE void write(int /*column*/, int g, int group_class, Writer& unary,
+                              Writer& plain) const {
+    Group<Folded> group;
+    get_group(g, group);
+    write_group(
+        group_class, scalar::pack(group, Folded(group_class)), [&](int i) { return group[i]; },
+        unary, plain);
   }
 
   BLOCKWISE_DEVICE void set_group(int /*column*/, int g, const Group<Folded>& group) {
@@ -114,11 +108,15 @@ public:
   }
 
   /// Reads the block again: there are no registers to keep it in, and it is still in cache.
-  BLOCKWISE_DEVICE void check(const BlockRef<const T, Shape>& source, const PayloadHeader<T>& header, T bound,
-                              typename Team::template Owned<Misses>& misses) const {
+  BLOCKWISE_DEVICE void check(const BlockRef<const T, Shape>& source,
+                              const PayloadHeader<T>& header, T bound,
+                              typename Team::template Owned<Misses>& misses) {
+    dequantise();
+    inverse(source.extent);
     const auto low = check_rows<0>(source, header, bound);
     const auto high = check_rows<32>(source, header, bound);
-    misses[0] = {~(uint64_t(high.within) << 32 | low.within), uint64_t(high.too_high) << 32 | low.too_high,
+    misses[0] = {~(uint64_t(high.within) << 32 | low.within),
+                 uint64_t(high.too_high) << 32 | low.too_high,
                  ~(uint64_t(high.within_after_nudge) << 32 | low.within_after_nudge)};
   }
 
@@ -132,7 +130,9 @@ public:
 
   /// Any thread may read a nudge; it reaches the strip's owner as two bits in team storage.
   template <class ReadNudges>
-  BLOCKWISE_DEVICE bool restore(Team& team, const PayloadHeader<T>& header, ReadNudges read_nudges) {
+  BLOCKWISE_DEVICE bool restore(const PayloadHeader<T>& header, const Extent& extent,
+                                ReadNudges read_nudges) {
+    inverse(extent);
     BLOCKWISE_UNROLL
     for (T& value : m_values) {
       value = scalar::denormalise(value, header.centre, header.step);
@@ -141,20 +141,22 @@ public:
       return true;
     }
     auto& bits = storage().nudges;
-    team.barrier();
+    Team::barrier();
     bits[Team::rank()] = {};
     // Reading starts with a scan, whose barrier also ends the clearing.
     const bool valid = read_nudges([&](int strip, int row, uint32_t too_high) {
       Team::merge(&bits[strip].values[row / 16], (3 - 2 * too_high) << (row % 16 * 2));
     });
-    team.barrier();
+    Team::barrier();
     const auto own = bits[Team::rank()];
     const T half_nudge = header.nudge() / 2;
     BLOCKWISE_UNROLL
     for (int row = 0; row < 64; ++row) {
       // As the top of a number, the two bits make 2, -2 or -0, and adding -0 changes nothing.
-      const uint32_t top = (own.values[row / 16] << (30 - row % 16 * 2) & 0xC0000000U) ^ 0x80000000U;
-      m_values[row] = scalar::fused(bit_cast<T>(Folded(top) << (8 * sizeof(T) - 32)), half_nudge, m_values[row]);
+      const uint32_t top =
+          (own.values[row / 16] << (30 - row % 16 * 2) & 0xC0000000U) ^ 0x80000000U;
+      m_values[row] = scalar::fused(bit_cast<T>(Folded(top) << (8 * sizeof(T) - 32)), half_nudge,
+                                    m_values[row]);
     }
     return valid;
   }
@@ -178,6 +180,36 @@ private:
   BLOCKWISE_DEVICE static Storage& storage() { return team_storage<Storage>(); }
 
   BLOCKWISE_DEVICE static constexpr int slot(int g, int i) { return i % 2 * 32 + 4 * g + i / 2; }
+
+  /// `g` need not be a constant, although the indices of registers must be.
+  template <int First = 0, int Count = groups_per_column>
+  BLOCKWISE_DEVICE void get_group(int g, Group<Folded>& group) const {
+    if constexpr (Count == 1) {
+      BLOCKWISE_UNROLL
+      for (int i = 0; i < group_size; ++i) {
+        group[i] = bit_cast<Folded>(m_values[slot(First, i)]);
+      }
+    } else if (g < First + Count / 2) {
+      get_group<First, Count / 2>(g, group);
+    } else {
+      get_group<First + Count / 2, Count / 2>(g, group);
+    }
+  }
+
+  BLOCKWISE_DEVICE void dequantise() {
+    BLOCKWISE_UNROLL
+    for (int g = 0; g < groups_per_column; ++g) {
+      if ((m_occupied >> g & 1) != 0) {
+        Group<Folded> group;
+        get_group(g, group);
+        set_group(0, g, group);
+      }
+    }
+  }
+
+  BLOCKWISE_DEVICE void inverse(const Extent& extent) {
+    Transform::inverse(m_values, extent, storage().transform, m_occupied == 0);
+  }
 
   static constexpr int strip_axis = Shape::y > 1 ? 1 : 2;
 
@@ -216,24 +248,30 @@ private:
 
   template <int First>
   BLOCKWISE_DEVICE scalar::Verdicts<uint32_t> check_rows(const BlockRef<const T, Shape>& source,
-                                                         const PayloadHeader<T>& header, T bound) const {
+                                                         const PayloadHeader<T>& header,
+                                                         T bound) const {
     T original[32];
-    walk<First, 32>(source, [&](int row, const T* cell) { original[row - First] = *cell; }, [&](int row) { original[row - First] = 0; });
+    walk<First, 32>(
+        source, [&](int row, const T* cell) { original[row - First] = *cell; },
+        [&](int row) { original[row - First] = 0; });
     scalar::Verdicts<uint32_t> verdicts{};
     BLOCKWISE_UNROLL
     for (int row = 31; row >= 0; --row) {
-      verdicts.check(original[row], scalar::denormalise(m_values[First + row], header.centre, header.step), bound, header.nudge());
+      verdicts.check(original[row],
+                     scalar::denormalise(m_values[First + row], header.centre, header.step), bound,
+                     header.nudge());
     }
     return verdicts;
   }
 
-  template <class ValueOf> BLOCKWISE_DEVICE static void store_rows(const BlockRef<T, Shape>& block, ValueOf value_of) {
-    walk<0, 64>(block, [&](int row, T* cell) { *cell = value_of(row); }, [](int /*row*/) {});
+  template <class ValueOf>
+  BLOCKWISE_DEVICE static void store_rows(const BlockRef<T, Shape>& block, ValueOf value_of) {
+    walk<0, 64>(
+        block, [&](int row, T* cell) { *cell = value_of(row); }, [](int /*row*/) {});
   }
 
   T m_values[64];
   uint32_t m_occupied = 0;
-  
 };
 
 } // namespace blockwise::detail

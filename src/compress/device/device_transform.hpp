@@ -18,8 +18,12 @@ template <Direction Way> struct CodecRoute {
   static constexpr Direction way = Way;
   static constexpr bool to_columns = Way == Direction::forward;
   static constexpr bool zeroes_unused = to_columns;
-  BLOCKWISE_DEVICE static int source(int sample, int length) { return source_position<Way>(sample, length); }
-  BLOCKWISE_DEVICE static int target(int sample, int length) { return target_position<Way>(sample, length); }
+  BLOCKWISE_DEVICE static int source(int sample, int length) {
+    return source_position<Way>(sample, length);
+  }
+  BLOCKWISE_DEVICE static int target(int sample, int length) {
+    return target_position<Way>(sample, length);
+  }
 };
 
 template <class T, class Shape> struct DeviceTransform {
@@ -29,7 +33,8 @@ template <class T, class Shape> struct DeviceTransform {
   BLOCKWISE_DEVICE static void forward(T (&values)[64], const int (&extent)[3], Storage& storage) {
     Cube::template transform<CodecRoute<Direction::forward>>(values, extent, storage);
   }
-  BLOCKWISE_DEVICE static void inverse(T (&values)[64], const int (&extent)[3], Storage& storage, bool only_zeros) {
+  BLOCKWISE_DEVICE static void inverse(T (&values)[64], const int (&extent)[3], Storage& storage,
+                                       bool only_zeros) {
     Cube::template transform<CodecRoute<Direction::inverse>>(values, extent, storage, only_zeros);
   }
 };
@@ -46,7 +51,9 @@ template <class T> struct DeviceTransform<T, SheetShape> {
     T values[lines * (length + 33)];
 
     /// The gaps put the parts of neighbouring lines in different banks.
-    BLOCKWISE_DEVICE T& operator()(int line, int i) { return values[line * (length + 33) + i + i / 32 * 8]; }
+    BLOCKWISE_DEVICE T& operator()(int line, int i) {
+      return values[line * (length + 33) + i + i / 32 * 8];
+    }
   };
 
   BLOCKWISE_DEVICE static void forward(T (&values)[64], const int (&extent)[3], Storage& storage) {
@@ -54,7 +61,8 @@ template <class T> struct DeviceTransform<T, SheetShape> {
     along_z<Direction::forward>(values, extent[2], storage);
   }
 
-  BLOCKWISE_DEVICE static void inverse(T (&values)[64], const int (&extent)[3], Storage& storage, bool /*only_zeros*/) {
+  BLOCKWISE_DEVICE static void inverse(T (&values)[64], const int (&extent)[3], Storage& storage,
+                                       bool /*only_zeros*/) {
     along_z<Direction::inverse>(values, extent[2], storage);
     along_x<Direction::inverse>(values, extent[0], storage);
   }
@@ -72,10 +80,15 @@ private:
   }
 
   /// Turns strips into columns, or back. A round takes every `rounds`-th row.
-  template <Direction Way> BLOCKWISE_DEVICE static void along_x(T (&values)[64], int n, Storage& storage) {
+  template <Direction Way>
+  BLOCKWISE_DEVICE static void along_x(T (&values)[64], int n, Storage& storage) {
     const int rank = Team::rank();
-    const auto in_strip = [&](int i) -> T& { return storage(rank / length * (64 / rounds) + i / rounds, rank % length); };
-    const auto in_column = [&](int i) -> T& { return storage(rank / 64 * (32 / rounds) + i % 32 / rounds, rank % 64 * 2 + i / 32); };
+    const auto in_strip = [&](int i) -> T& {
+      return storage(rank / length * (64 / rounds) + i / rounds, rank % length);
+    };
+    const auto in_column = [&](int i) -> T& {
+      return storage(rank / 64 * (32 / rounds) + i % 32 / rounds, rank % 64 * 2 + i / 32);
+    };
     BLOCKWISE_UNROLL
     for (int round = 0; round < rounds; ++round) {
       Team::barrier();
@@ -92,7 +105,8 @@ private:
   }
 
   /// A round takes the even or the odd x of as many columns as there is room for.
-  template <Direction Way> BLOCKWISE_DEVICE static void along_z(T (&values)[64], int n, Storage& storage) {
+  template <Direction Way>
+  BLOCKWISE_DEVICE static void along_z(T (&values)[64], int n, Storage& storage) {
     const int rank = Team::rank();
     T* part = &storage(rank % lines, rank / 64 * 32);
     BLOCKWISE_UNROLL

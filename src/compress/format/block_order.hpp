@@ -12,7 +12,8 @@ namespace blockwise::detail {
 class BlockOrder {
 public:
   BlockOrder() = default;
-  explicit BlockOrder(const uint32_t (&count)[3]) : m_row_length(count[0]), m_rows_per_plane(count[1]), m_rows(count[1] * count[2]) {
+  explicit BlockOrder(const uint32_t (&count)[3])
+      : m_row_length(count[0]), m_rows_per_plane(count[1]), m_rows(count[1] * count[2]) {
     const uint32_t rows = count[1] * count[2];
     if (rows > 0 && rows < 46341) { // a product of two then stays below 2^31
       for (m_jump = rows * 618 / 1000; std::gcd(m_jump, rows) != 1; ++m_jump) {

@@ -44,7 +44,8 @@ struct Box {
     return (block.along[2] * count[1] + block.along[1]) * count[0] + block.along[0];
   }
   [[nodiscard]] BLOCKWISE_INLINE uint32_t descriptor() const {
-    return uint32_t(axis[0]) | uint32_t(axis[1]) << 8 | uint32_t(axis[2]) << 16 | uint32_t(form) << 24;
+    return uint32_t(axis[0]) | uint32_t(axis[1]) << 8 | uint32_t(axis[2]) << 16 |
+           uint32_t(form) << 24;
   }
 };
 
@@ -65,28 +66,35 @@ struct IndexEntry {
   uint32_t size;  ///< of the payload, in words
   BlockKind kind;
 
-  [[nodiscard]] BLOCKWISE_INLINE uint32_t size_and_kind() const { return size | uint32_t(kind) << 30; }
+  [[nodiscard]] BLOCKWISE_INLINE uint32_t size_and_kind() const {
+    return size | uint32_t(kind) << 30;
+  }
 
   /// `payload_sum` is the checksum of the payload alone.
-  [[nodiscard]] BLOCKWISE_INLINE uint32_t checksum(uint32_t seed, uint32_t block, uint32_t payload_sum) const {
+  [[nodiscard]] BLOCKWISE_INLINE uint32_t checksum(uint32_t seed, uint32_t block,
+                                                   uint32_t payload_sum) const {
     return seed + payload_sum + checksum_term(block, ~0U) + checksum_term(uint32_t(where), ~1U) +
            checksum_term(uint32_t(where >> 32), ~2U) + checksum_term(size_and_kind(), ~3U);
   }
 
-  BLOCKWISE_INLINE void write(uint32_t* box, uint32_t seed, uint32_t block, uint32_t payload_sum) const {
+  BLOCKWISE_INLINE void write(uint32_t* box, uint32_t seed, uint32_t block,
+                              uint32_t payload_sum) const {
     uint32_t* entry = box + uint64_t(block) * words;
     write_value(entry, where);
     entry[2] = size_and_kind();
     entry[3] = checksum(seed, block, payload_sum);
   }
 
-  BLOCKWISE_INLINE static IndexEntry read(const uint32_t* box, uint32_t block, uint32_t& stored_checksum) {
+  BLOCKWISE_INLINE static IndexEntry read(const uint32_t* box, uint32_t block,
+                                          uint32_t& stored_checksum) {
     const uint32_t* entry = box + uint64_t(block) * words;
     stored_checksum = entry[3];
     return {read_value<uint64_t>(entry), entry[2] & low_bits(30), BlockKind(entry[2] >> 30)};
   }
 };
 
-BLOCKWISE_INLINE uint64_t index_words(const Box& box) { return uint64_t(box.blocks()) * IndexEntry::words; }
+BLOCKWISE_INLINE uint64_t index_words(const Box& box) {
+  return uint64_t(box.blocks()) * IndexEntry::words;
+}
 
 } // namespace blockwise::detail

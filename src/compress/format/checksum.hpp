@@ -22,7 +22,8 @@ BLOCKWISE_INLINE uint32_t checksum(const uint32_t* words, uint64_t count) {
 
 /// Collective. Also calls `visit(position, word)` for each word, on some thread.
 template <class Team, class Visit>
-BLOCKWISE_INLINE uint32_t team_checksum(Team& team, const uint32_t* words, uint32_t count, Visit visit) {
+BLOCKWISE_INLINE uint32_t team_checksum(Team& team, const uint32_t* words, uint32_t count,
+                                        Visit visit) {
   constexpr int batch = Team::size > 1 ? 10 : 1; // loads that a GPU thread has in flight
   uint32_t sum = 0;
   BLOCKWISE_NO_UNROLL

@@ -54,7 +54,8 @@ Header read_header(const char* function, uint64_t available, const Fetch& fetch)
     fail(function, "the stream has a value type or mode that this library does not know");
   }
   if (header.bytes > available) {
-    fail(function, "the stream is cut short: it has ", available, " of its ", header.bytes, " bytes");
+    fail(function, "the stream is cut short: it has ", available, " of its ", header.bytes,
+         " bytes");
   }
   const uint64_t frame_words = count + uint64_t(header.boxes) * BoxRecord::words(rank);
   if (header.bytes % word_bytes != 0 || header.bytes / word_bytes < frame_words ||
@@ -70,7 +71,8 @@ bool lies_in_field(const BoxRecord& record, const Header& header) {
   uint32_t named = 0;
   for (int i = 0; i < 3; ++i) {
     const int axis = record.box.axis[i];
-    if (axis == no_axis ? record.box.extent[i] != 1 : axis >= header.rank || (named >> axis & 1) != 0) {
+    if (axis == no_axis ? record.box.extent[i] != 1
+                        : axis >= header.rank || (named >> axis & 1) != 0) {
       return false;
     }
     if (axis != no_axis) {
@@ -89,7 +91,8 @@ bool lies_in_field(const BoxRecord& record, const Header& header) {
 
 bool lies_in_stream(const BoxRecord& record, uint64_t end) {
   return record.offset % word_bytes == 0 && record.offset <= end &&
-         record.bytes <= end - record.offset && index_words(record.box) <= record.bytes / word_bytes;
+         record.bytes <= end - record.offset &&
+         index_words(record.box) <= record.bytes / word_bytes;
 }
 
 } // namespace
@@ -144,7 +147,8 @@ StreamInfo Container::info() const {
   return info;
 }
 
-ContainerWriter::ContainerWriter(const std::vector<int64_t>& extents, bool first_index_fastest, Put put)
+ContainerWriter::ContainerWriter(const std::vector<int64_t>& extents, bool first_index_fastest,
+                                 Put put)
     : m_end(uint64_t(Header::words(int(extents.size()))) * word_bytes), m_put(std::move(put)) {
   m_header.rank = int(extents.size());
   m_header.first_index_fastest = first_index_fastest;

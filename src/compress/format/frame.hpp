@@ -39,7 +39,8 @@ struct Header {
 
   BLOCKWISE_FUNCTION void write(uint32_t* out) const {
     out[magic_at] = stream_magic;
-    out[kind_at] = format_version | value_bytes << 8 | rank << 16 | int(mode) << 24 | int(first_index_fastest) << 28;
+    out[kind_at] = format_version | value_bytes << 8 | rank << 16 | int(mode) << 24 |
+                   int(first_index_fastest) << 28;
     write_value(out + bytes_at, bytes);
     write_value(out + setting_at, setting);
     write_value(out + bound_at, bound);
@@ -56,16 +57,11 @@ struct Header {
 
   /// The rank must have been checked.
   BLOCKWISE_FUNCTION static Header read(const uint32_t* in) {
-    Header header{int(in[kind_at] >> 8 & 0xFF),
-                  rank_in(in),
-                  Mode(in[kind_at] >> 24 & 0xF),
-                  (in[kind_at] >> 28 & 1) != 0,
-                  read_value<uint64_t>(in + bytes_at),
-                  read_value<double>(in + setting_at),
-                  read_value<double>(in + bound_at),
-                  in[boxes_at],
-                  in[directory_checksum_at],
-                  {}};
+    Header header{int(in[kind_at] >> 8 & 0xFF),        rank_in(in),
+                  Mode(in[kind_at] >> 24 & 0xF),       (in[kind_at] >> 28 & 1) != 0,
+                  read_value<uint64_t>(in + bytes_at), read_value<double>(in + setting_at),
+                  read_value<double>(in + bound_at),   in[boxes_at],
+                  in[directory_checksum_at],           {}};
     for (int axis = 0; axis < header.rank; ++axis) {
       header.extents[axis] = read_value<int64_t>(&in[extents_at + 2 * axis]);
     }
@@ -112,13 +108,17 @@ struct SingleBoxFrame {
   Header header;
 
   [[nodiscard]] BLOCKWISE_INLINE int header_words() const { return Header::words(header.rank); }
-  [[nodiscard]] BLOCKWISE_INLINE int directory_words() const { return BoxRecord::words(header.rank); }
+  [[nodiscard]] BLOCKWISE_INLINE int directory_words() const {
+    return BoxRecord::words(header.rank);
+  }
   [[nodiscard]] BLOCKWISE_INLINE int words() const { return header_words() + directory_words(); }
 
   /// Writes the header and then the directory, for a stream of `header.bytes`.
   BLOCKWISE_FUNCTION void write(const Box& box, uint32_t* out) {
-    const BoxRecord record{box, uint64_t(header_words()) * word_bytes,
-                           header.bytes - uint64_t(words()) * word_bytes, {}};
+    const BoxRecord record{box,
+                           uint64_t(header_words()) * word_bytes,
+                           header.bytes - uint64_t(words()) * word_bytes,
+                           {}};
     record.write(out + header_words(), header.rank);
     header.boxes = 1;
     header.directory_checksum = checksum(out + header_words(), directory_words());

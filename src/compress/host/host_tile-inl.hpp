@@ -27,7 +27,19 @@ public:
   using Extent = int[3];
 
   explicit HostTile(T* memory)
-      : m_values(memory), m_original(memory + padded_cells), m_folded(reinterpret_cast<SignedOf<T>*>(memory + 2 * padded_cells)) {}
+      : m_values(memory), m_original(memory + padded_cells),
+        m_folded(reinterpret_cast<SignedOf<T>*>(memory + 2 * padded_cells)) {}
+
+  /// The next block comes into cache while this one is transformed.
+  template <class Queue> void look_ahead(const Queue& queue) {
+    m_ahead = {};
+    if (const auto* ticket = queue.upcoming(); ticket != nullptr && ticket->block.stride[0] == 1) {
+      const auto& block = ticket->block;
+      constexpr bool flat = Shape::y == 1;
+      m_ahead = {&block[{0, 0, 0}], block.stride[flat ? 2 : 1], block.stride[2],
+                 block.extent[0],   block.extent[flat ? 2 : 1], flat ? 1 : block.extent[2]};
+    }
+  }
 
   /// Keeps a copy of the block, which `forward` and `check` then read.
   Span<T> load(Team& /*team*/, const BlockRef<const T, Shape>& block) {
@@ -35,17 +47,19 @@ public:
     const V start = splat<V>(filler);
     SpanLanes<V> spans[2] = {{start, start, hn::Zero(tag)}, {start, start, hn::Zero(tag)}};
     const bool dense = block.whole && block.stride[0] == 1;
+    const int rows = block.extent[1];
+    const int64_t row_step = block.stride[1];
     for (int z = 0; z < block.extent[2]; ++z) {
-      for (int y = 0; y < block.extent[1]; ++y) {
-        T* copy = m_original + at(y, z);
-        const T* row = &block[{0, y, z}];
-        prefetch_row<0>(block, y, z);
-        if (!dense) {
-          const int width = block.window.in_row(y, z).end;
-          copy_row(row, block.stride[0], copy, 1, width);
-          std::fill(copy + width, copy + Shape::x, filler);
-          row = copy;
-        }
+      T* copy = m_original + at(0, z);
+      const T* row = &block[{0, 0, z}];
+      for (int y = 0; !dense && y < rows; ++y) {
+        const int width = block.window.in_row(y, z).end;
+        copy_row(tag, row + y * row_step, block.stride[0], copy + at(y, 0), 1, width);
+        std::fill(copy + at(y, 0) + width, copy + at(y + 1, 0), filler);
+      }
+      const int64_t step = dense ? row_step : Shape::x;
+      row = dense ? row : copy;
+      for (int y = 0; y < rows; ++y, row += step, copy += Shape::x) {
         for (int x = 0; x < Shape::x; x += lanes) {
           const V value = hn::LoadU(tag, row + x);
           spans[x / lanes % 2].include(value);
@@ -60,37 +74,28 @@ public:
             hn::GetLane(hn::MaxOfLanes(tag, larger(spans[0].high, spans[1].high)))};
   }
 
-  void forward(Team& /*team*/, T centre, T inverse_step, const Extent& extent) {
+  void forward(T centre, T inverse_step, const Extent& extent) {
     constexpr Direction way = Direction::forward;
     for (int z = 0; z < extent[2]; ++z) {
-      for (int i = at(0, z); i < at(extent[1], z); i += lanes) {
-        hn::Store(normalise(hn::Load(tag, m_original + i), centre, inverse_step), tag, m_values + i);
+      const T* original = m_original + at(0, z);
+      T* values = m_values + at(0, z);
+      for (int i = 0, end = at(extent[1], 0); i < end; i += Shape::x) {
+        for (int x = i; x < i + Shape::x; x += lanes) {
+          hn::Store(normalise(hn::Load(tag, original + x), centre, inverse_step), tag, values + x);
+        }
       }
       if constexpr (Shape::y > 1) {
         along_y<way>(z, extent);
         along_x<way>(z, extent);
+      } else if (z % 64 == 63 || z == extent[2] - 1) {
+        along_x<way>(z - z % 64, extent);
       }
     }
-    if constexpr (Shape::y == 1) {
-      along_x<way>(0, extent);
-    }
-    along_z<way>(extent);
+    m_pending_extent = &extent;
   }
 
-  void inverse(Team& /*team*/, const Extent& extent) {
-    constexpr Direction way = Direction::inverse;
-    along_z<way>(extent);
-    if constexpr (Shape::y == 1) {
-      along_x<way>(0, extent);
-    } else {
-      for (int z = 0; z < extent[2]; ++z) {
-        along_x<way>(z, extent);
-        along_y<way>(z, extent);
-      }
-    }
-  }
-
-  [[nodiscard]] uint32_t distortion() const {
+  [[nodiscard]] uint32_t distortion() {
+    along_z<Direction::forward>(0, Shape::x * Shape::y, *std::exchange(m_pending_extent, nullptr));
     I total = hn::Zero(integer_tag);
     for (int first_z = 0; first_z < Shape::z; first_z += 32) {
       for (int i = at(0, first_z); i < at(Shape::y, first_z); i += lanes) {
@@ -104,53 +109,60 @@ public:
     return uint32_t(hn::GetLane(hn::SumOfLanes(integer_tag, total)));
   }
 
-  /// Also leaves the dequantised coefficients in the tile, while they are at hand.
+  /// Also classifies and packs the groups, a column in each lane.
   void quantise(T scale) {
-    for (int chunk = 0; chunk < Shape::z / 32; ++chunk) {
-      for (int i = 0; i < Shape::x * Shape::y; i += lanes) {
-        I occupied = hn::Zero(integer_tag);
-        for (int g = 0; g < groups_per_column; ++g) {
-          const int first = at(0, 32 * chunk + 4 * g) + i;
-          I any = hn::Zero(integer_tag);
-          for (int cell = first; cell < first + 4 * plane; cell += plane) {
-            const I folded = HWY_NAMESPACE::quantise(hn::Load(tag, m_values + cell), scale);
-            hn::Store(folded, integer_tag, m_folded + cell);
-            hn::Store(HWY_NAMESPACE::dequantise(folded), tag, m_values + cell);
-            any = any | folded;
-          }
-          occupied = occupied | hn::IfThenZeroElse(any == hn::Zero(integer_tag), splat<I>(1 << g));
-        }
-        hn::StoreU(occupied, integer_tag, &m_occupied[chunk * Shape::x * Shape::y + i]);
+    for (int column = 0; column < Shape::parts; column += lanes) {
+      // Unless the distortion was asked for, the lines along z are transformed here, in passing.
+      if (m_pending_extent != nullptr && column < per_chunk) {
+        along_z<Direction::forward>(2 * column, 2 * lanes, *m_pending_extent);
       }
+      U occupied = hn::Zero(bits_tag);
+      for (int g = 0; g < groups_per_column; ++g) {
+        occupied =
+            occupied | hn::IfThenZeroElse(quantise_groups(column, g, scale) == hn::Zero(bits_tag),
+                                          splat<U>(1 << g));
+      }
+      hn::StoreInterleaved2(occupied, occupied, bits_tag, &m_occupied[2 * column]);
     }
   }
-
-  static void dequantise() {}
 
   [[nodiscard]] uint32_t occupied_groups(int column) const {
-    return uint32_t(m_occupied[2 * column] | m_occupied[2 * column + 1]);
+    return uint32_t(m_occupied[2 * column]);
   }
 
-  void get_group(int column, int g, Group<Folded>& group) const {
+  [[nodiscard]] GroupSize<Folded> group_size_of(int column, int g) const {
+    return {*group_word(0, column, g), *group_word(1, column, g)};
+  }
+
+  template <class Writer>
+  void write(int column, int g, int group_class, Writer& unary, Writer& plain) const {
+    const PackedGroup<Folded> packed{*group_word(2, column, g),
+                                     {*group_word(3, column, g), *group_word(4, column, g)}};
     const SignedOf<T>* first = m_folded + group_start(column, g);
-    for (int i = 0; i < group_size; ++i) {
-      group[i] = Folded(first[i / 2 * plane + i % 2]);
-    }
+    write_group(
+        group_class, packed, [&](int i) { return Folded(first[i / 2 * plane + i % 2]); }, unary,
+        plain);
   }
 
   void set_group(int column, int g, const Group<Folded>& group) {
-    T* first = m_values + group_start(column, g);
+    SignedOf<T>* first = m_folded + group_start(column, g);
     for (int i = 0; i < group_size; ++i) {
-      first[i / 2 * plane + i % 2] = scalar::dequantise(SignedOf<T>(group[i]));
+      first[i / 2 * plane + i % 2] = SignedOf<T>(group[i]);
     }
+    m_occupied[2 * column] |= 1U << g;
+    m_occupied[2 * column + 1] |= 1U << g;
   }
 
-  void check(const BlockRef<const T, Shape>& /*source*/, const PayloadHeader<T>& header, T bound,
-             typename Team::template Owned<Misses>& misses) const {
+  void check(const BlockRef<const T, Shape>& source, const PayloadHeader<T>& header, T bound,
+             typename Team::template Owned<Misses>& misses) {
     const T nudge = header.nudge();
+    inverse_along_z(source.extent);
     for (int strip = 0; strip < Shape::parts; strip += lanes) {
       const int x = strip % Shape::x;
       const int first_row = strip / Shape::x * 64;
+      if (x == 0) {
+        inverse_in_rows(first_row, source.extent);
+      }
       HWY_ALIGN SignedOf<T> bits[2][3][lanes];
       for (int half = 0; half < 2; ++half) {
         const I none = hn::Zero(integer_tag);
@@ -159,26 +171,34 @@ public:
         for (int row = 31; row >= 0; --row) {
           const int cell = start + at(row % Shape::y, row / Shape::y);
           verdicts.check(hn::Load(tag, m_original + cell),
-                         denormalise(hn::Load(tag, m_values + cell), header.centre, header.step), bound, nudge);
+                         denormalise(hn::Load(tag, m_values + cell), header.centre, header.step),
+                         bound, nudge);
         }
         hn::Store(verdicts.within, integer_tag, bits[half][0]);
         hn::Store(verdicts.too_high, integer_tag, bits[half][1]);
         hn::Store(verdicts.within_after_nudge, integer_tag, bits[half][2]);
       }
       for (int lane = 0; lane < lanes; ++lane) {
-        const auto joined = [&](int which) { return uint32_t(bits[0][which][lane]) | uint64_t(bits[1][which][lane]) << 32; };
+        const auto joined = [&](int which) {
+          return uint32_t(bits[0][which][lane]) | uint64_t(bits[1][which][lane]) << 32;
+        };
         misses[strip + lane] = {~joined(0), joined(1), ~joined(2)};
       }
     }
   }
 
-  void clear() { std::fill_n(m_values, padded_cells, T(0)); }
+  void clear() { std::fill(std::begin(m_occupied), std::end(m_occupied), 0); }
 
-  template <class ReadNudges> bool restore(Team& /*team*/, const PayloadHeader<T>& header, ReadNudges read_nudges) {
+  template <class ReadNudges>
+  bool restore(const PayloadHeader<T>& header, const Extent& extent, ReadNudges read_nudges) {
     const T centre = header.centre;
     const T step = header.step;
-    for (int i = 0; i < padded_cells; i += lanes) {
-      hn::Store(denormalise(hn::Load(tag, m_values + i), centre, step), tag, m_values + i);
+    inverse_along_z(extent);
+    for (int row = 0; row < extent[2] * Shape::y; row += 64) {
+      inverse_in_rows(row, extent);
+      for (int i = at(0, row / Shape::y); i < at(0, (row + 64) / Shape::y); i += lanes) {
+        hn::Store(denormalise(hn::Load(tag, m_values + i), centre, step), tag, m_values + i);
+      }
     }
     const T nudges[2] = {header.nudge(), -header.nudge()};
     return read_nudges([&](int strip, int row, uint32_t too_high) {
@@ -201,57 +221,126 @@ private:
   using Tag = hn::CappedTag<T, 16>;
   using V = hn::Vec<Tag>;
   using I = hn::Vec<hn::RebindToSigned<Tag>>;
+  using U = hn::Vec<hn::RebindToUnsigned<Tag>>;
   static constexpr Tag tag{};
+  static constexpr hn::RebindToUnsigned<Tag> bits_tag{};
   static constexpr hn::RebindToSigned<Tag> integer_tag{};
   static constexpr int lanes = lanes_of<Tag>;
 
   // A cache line of padding keeps the values of a line along z out of one another's cache sets.
   static constexpr int plane = Shape::x * Shape::y + 64 / int(sizeof(T));
   static constexpr int padded_cells = plane * Shape::z;
-  static_assert(3 * padded_cells <= host::working_tiles * Shape::cells);
 
   static constexpr int at(int y, int z) { return y * Shape::x + z * plane; }
 
+  static constexpr int per_chunk = Shape::x * Shape::y / 2; ///< columns for each 32 z
+
   static int group_start(int column, int g) {
-    constexpr unsigned per_chunk = Shape::x * Shape::y / 2;
-    return at(0, int(column / per_chunk) * 32 + 4 * g) + 2 * int(column % per_chunk);
+    return at(0, int(unsigned(column) / per_chunk) * 32 + 4 * g) +
+           2 * int(unsigned(column) % per_chunk);
   }
 
-  static int used_width(const Extent& extent) { return ceil_div(extent[0], lanes) * lanes; }
+  /// Five words describe a group: its GroupSize and its PackedGroup.
+  static constexpr int group_words = 5;
+  [[nodiscard]] Folded* group_word(int which, int column, int g) const {
+    const unsigned vector = unsigned(column) / lanes * groups_per_column + g;
+    return reinterpret_cast<Folded*>(m_folded + padded_cells) +
+           (vector * group_words + which) * lanes + unsigned(column) % lanes;
+  }
+  static_assert(3 * padded_cells + group_words * Shape::cells / group_size <=
+                host::working_tiles * Shape::cells);
 
+  /// Returns the classes. Writes nothing if all are empty, and leaves the real coefficients alone.
+  HWY_INLINE U quantise_groups(int column, int g, T scale) {
+    const int first = group_start(column, g);
+    const auto cell = [&](int i) { return first + i / 2 * plane + i % 2 * lanes; };
+    V peak = hn::Zero(tag);
+    for (int i = 0; i < group_size; ++i) {
+      peak = larger(peak, magnitude(hn::Load(tag, m_values + cell(i))));
+    }
+    if (hn::AllTrue(tag, biased_magnitude(peak, scale) < splat<V>(1))) {
+      return hn::Zero(bits_tag);
+    }
+    Group<U> group;
+    for (int i = 0; i < group_size; ++i) {
+      const I folded = HWY_NAMESPACE::quantise(hn::Load(tag, m_values + cell(i)), scale);
+      hn::Store(folded, integer_tag, m_folded + cell(i));
+      group[i] = hn::BitCast(bits_tag, folded);
+    }
+    for (int i = 0; i < group_size; i += 2) {
+      unshuffle<2, 2>(bits_tag, group + i);
+    }
+    const GroupSize<U> size = classify(group);
+    const PackedGroup<U> packed = pack(group, size.group_class);
+    const U words[group_words] = {size.group_class, size.unary_bits, packed.unary_codes,
+                                  packed.halves[0], packed.halves[1]};
+    for (int which = 0; which < group_words; ++which) {
+      hn::Store(words[which], bits_tag, group_word(which, column, g));
+    }
+    return size.group_class;
+  }
+
+  /// A plane, or in a sheet the 64 rows from `z` on.
   template <Direction Way> void along_x(int z, const Extent& extent) {
-    const Rows<T> rows{m_values + at(0, z), Shape::y > 1 ? Shape::x : plane};
-    // Rows of coefficients that are in use lie all over a short plane.
-    transform_along<Way>(tag, rows, Shape::y > 1 ? Shape::y : extent[2], {extent[0], Shape::x});
+    const Rows<T> rows{m_values + at(0, z), Shape::y > 1 ? Shape::x : plane, 0};
+    const int count = Shape::y == 1 ? min(64, extent[2] - z) : Shape::y;
+    transform_along<Way>(tag, rows, count, 1, {extent[0], Shape::x}, m_ahead);
   }
 
   template <Direction Way> void along_y(int z, const Extent& extent) {
-    T* first = m_values + at(0, z);
-    transform_across<Way>(tag, Rows<const T>{first, Shape::x}, Rows<T>{first, Shape::x}, used_width(extent), {extent[1], Shape::y});
+    // The halves of the rows stand in for layers.
+    const Rows<T> rows{m_values + at(0, z), Shape::x, Shape::x / 2};
+    transform_across<Way>(tag, rows, rows, Shape::x / 2, extent[0] > Shape::x / 2 ? 2 : 1,
+                          {extent[1], Shape::y}, m_ahead);
   }
 
-  template <Direction Way> void along_z(const Extent& extent) {
-    transform_across<Way>(tag, Rows<const T>{m_values, plane}, Rows<T>{m_values, plane}, Shape::x * Shape::y, {extent[2], Shape::z});
+  template <Direction Way> void along_z(int first, int width, const Extent& extent) {
+    const Rows<T> rows{m_values + first, plane, 0};
+    transform_across<Way>(tag, rows, rows, width, 1, {extent[2], Shape::z}, m_ahead);
   }
 
-  static void copy_row(const T* source, int64_t source_step, T* target, int64_t target_step, int width) {
-    int x = 0;
-    for (; source_step == 1 && target_step == 1 && x + lanes <= width; x += lanes) {
-      hn::StoreU(hn::LoadU(tag, source + x), tag, target + x);
+  /// Dequantises a vector of lines at a time, and transforms it unless it is all zero.
+  void inverse_along_z(const Extent& extent) {
+    for (int i = 0; i < Shape::x * Shape::y; i += lanes) {
+      bool any = false;
+      for (int z = 0; z < Shape::z; z += 32) {
+        const I occupied = hn::BitCast(
+            integer_tag, hn::LoadU(bits_tag, &m_occupied[z / 32 * Shape::x * Shape::y + i]));
+        const bool some = !hn::AllTrue(integer_tag, occupied == hn::Zero(integer_tag));
+        any = any || some;
+        for (int g = 0; g < groups_per_column; ++g) {
+          const auto stored = hn::TestBit(occupied, splat<I>(1 << g));
+          const int first = at(0, z + 4 * g) + i;
+          for (int cell = first; cell < first + 4 * plane; cell += plane) {
+            hn::Store(some ? dequantise(hn::MaskedLoad(stored, integer_tag, m_folded + cell))
+                           : hn::Zero(tag),
+                      tag, m_values + cell);
+          }
+        }
+      }
+      if (any) {
+        along_z<Direction::inverse>(i, lanes, extent);
+      }
     }
-    for (; x < width; ++x) {
-      target[x * target_step] = source[x * source_step];
+  }
+
+  /// Finishes the inverse transform in 64 rows, which then are in the nearest cache.
+  void inverse_in_rows(int first_row, const Extent& extent) {
+    const int first = first_row / Shape::y;
+    for (int z = first; z < min(extent[2], Shape::y > 1 ? first + 64 / Shape::y : first + 1); ++z) {
+      along_x<Direction::inverse>(z, extent);
+      if constexpr (Shape::y > 1) {
+        along_y<Direction::inverse>(z, extent);
+      }
     }
   }
 
   /// Rows are too short and too far apart for the hardware to foresee.
-  template <int ForWriting, class U> static void prefetch_row(const BlockRef<U, Shape>& block, int y, int z) {
+  template <class U> static void prefetch_row(const BlockRef<U, Shape>& block, int y, int z) {
     constexpr int planes_ahead = Shape::y > 1 ? 1 : 8;
-    if (z + planes_ahead < block.window.along[2].end) {
-      const T* row = &block[{0, y, z + planes_ahead}];
-      for (int x = 0; x < Shape::x; x += 64 / int(sizeof(T))) {
-        __builtin_prefetch(row + x, ForWriting);
-      }
+    for (int x = 0; x < Shape::x && z + planes_ahead < block.window.along[2].end;
+         x += host::cache_line / int(sizeof(T))) {
+      __builtin_prefetch(host::opaque(&block[{x, y, z + planes_ahead}]));
     }
   }
 
@@ -261,20 +350,23 @@ private:
     for (int z = block.window.along[2].begin; z < block.window.along[2].end; ++z) {
       for (int y = block.window.along[1].begin; y < block.window.along[1].end; ++y) {
         const T* row = values + RowStep * at(y, z);
-        prefetch_row<1>(block, y, z);
+        prefetch_row(block, y, z);
         if (dense) {
-          copy_row(row, 1, &block[{0, y, z}], 1, Shape::x);
+          copy_row(tag, row, 1, &block[{0, y, z}], 1, Shape::x);
         } else if (const Interval xs = block.window.in_row(y, z); xs.begin < xs.end) {
-          copy_row(row + xs.begin, 1, &block[{xs.begin, y, z}], block.stride[0], xs.end - xs.begin);
+          copy_row(tag, row + xs.begin, 1, &block[{xs.begin, y, z}], block.stride[0],
+                   xs.end - xs.begin);
         }
       }
     }
   }
 
+  host::Lookahead m_ahead;
+  const Extent* m_pending_extent = nullptr;
   T* m_values;
   T* m_original;
   SignedOf<T>* m_folded;
-  SignedOf<T> m_occupied[2 * Shape::parts] = {}; ///< for each x of a column, a bit for each group
+  Folded m_occupied[2 * Shape::parts] = {}; ///< for each x of a column, a bit for each group
   uint32_t m_bits[2 * Shape::parts] = {};
 };
 

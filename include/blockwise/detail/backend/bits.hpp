@@ -36,7 +36,8 @@ template <class Word> BLOCKWISE_INLINE int count_ones(Word word) {
 template <class Word> BLOCKWISE_INLINE int trailing_zeros(Word word) {
 #if defined(__CUDA_ARCH__)
   const bool in_low = sizeof(Word) <= 4 || uint32_t(word) != 0;
-  return __clz(__brev(in_low ? uint32_t(word) : uint32_t(uint64_t(word) >> 32))) + (in_low ? 0 : 32);
+  return __clz(__brev(in_low ? uint32_t(word) : uint32_t(uint64_t(word) >> 32))) +
+         (in_low ? 0 : 32);
 #else
   return sizeof(Word) <= 4 ? __builtin_ctz(uint32_t(word)) : __builtin_ctzll(word);
 #endif
@@ -47,7 +48,7 @@ template <class Word> BLOCKWISE_INLINE int bit_width(Word word) {
 #if defined(__CUDA_ARCH__)
   return sizeof(Word) <= 4 ? 32 - __clz(uint32_t(word)) : 64 - __clzll(word);
 #else
-  return word == 0 ? 0 : 64 - __builtin_clzll(word);
+  return 64 - __builtin_clzll(uint64_t(word) | 1) - int(word == 0);
 #endif
 }
 

@@ -43,7 +43,9 @@ BLOCKWISE_INLINE bool is_short_step(int64_t step) { return step < int64_t(1) << 
 template <class T> BLOCKWISE_DEVICE T* displaced(T* base, int count, int step) {
 #if defined(__CUDA_ARCH__)
   T* result;
-  asm volatile("mad.wide.s32 %0, %1, %2, %3;" : "=l"(result) : "r"(step), "r"(count * int(sizeof(T))), "l"(base));
+  asm volatile("mad.wide.s32 %0, %1, %2, %3;"
+               : "=l"(result)
+               : "r"(step), "r"(count * int(sizeof(T))), "l"(base));
   __builtin_assume(__isGlobal(result));
   return result;
 #else
@@ -170,12 +172,14 @@ public:
 
   BLOCKWISE_DEVICE static void merge(uint32_t* word, uint32_t bits) { atomicOr(word, bits); }
 
-  /// The same in global memory, if `wanted`. It needs no branch, and no answer.
-  BLOCKWISE_DEVICE static void merge_if(bool wanted, uint32_t* word, uint32_t bits) {
+  /// The same in global memory, if `due`.
+  BLOCKWISE_DEVICE static void merge_if(bool due, uint32_t* word, uint32_t bits) {
 #if defined(__CUDA_ARCH__)
-    asm volatile("{ .reg .pred p; setp.ne.b32 p, %0, 0; @p red.global.or.b32 [%1], %2; }" ::"r"(int(wanted)), "l"(word), "r"(bits));
+    asm volatile(
+        "{ .reg .pred p; setp.ne.b32 p, %0, 0; @p red.global.or.b32 [%1], %2; }" ::"r"(int(due)),
+        "l"(word), "r"(bits));
 #else
-    if (wanted) {
+    if (due) {
       merge(word, bits);
     }
 #endif
@@ -236,11 +240,13 @@ private:
     return value;
   }
 
-  #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-  template <int Width> BLOCKWISE_DEVICE static uint32_t reduce_lanes(uint32_t value, Union /*combine*/, int /*own*/) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  template <int Width>
+  BLOCKWISE_DEVICE static uint32_t reduce_lanes(uint32_t value, Union /*combine*/, int /*own*/) {
     return __reduce_or_sync(~0U, value);
   }
-  template <int Width> BLOCKWISE_DEVICE static uint32_t reduce_lanes(uint32_t value, Sum /*combine*/, int own) {
+  template <int Width>
+  BLOCKWISE_DEVICE static uint32_t reduce_lanes(uint32_t value, Sum /*combine*/, int own) {
     return __reduce_add_sync(~0U, own % LaneWidth < Width ? value : 0);
   }
 #endif

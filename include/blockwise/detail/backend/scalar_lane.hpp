@@ -50,6 +50,8 @@ BLOCKWISE_INLINE float to_real(int32_t a) { return float(a); }
 BLOCKWISE_INLINE double to_real(int64_t a) { return double(a); }
 template <class I> BLOCKWISE_INLINE I halved(I a) { return I(UnsignedOf<I>(a) >> 1); }
 
+template <class U> BLOCKWISE_INLINE U width_of(U a) { return U(bit_width(a)); }
+
 /// -1 where the sign bit is set, else 0.
 template <class T> BLOCKWISE_INLINE SignedOf<T> sign_mask(T a) {
   return bit_cast<SignedOf<T>>(a) >> (8 * sizeof(T) - 1);

@@ -45,8 +45,8 @@ using DeviceSpace = Kokkos::HIP;
 template <class First, class... Rest> struct SpaceList {
   using Fastest = First;
   template <class Space>
-  static constexpr bool contains =
-      (std::is_same_v<Space, First> || ... || std::is_same_v<Space, Rest>);
+  static constexpr bool contains = (std::is_same_v<Space, First> || ... ||
+                                    std::is_same_v<Space, Rest>);
 };
 
 #define BLOCKWISE_LIST_ITEM(Space) Space,
@@ -54,7 +54,6 @@ using EnabledSpaces = SpaceList<BLOCKWISE_FOR_EACH_SPACE(BLOCKWISE_LIST_ITEM) vo
 #undef BLOCKWISE_LIST_ITEM
 
 template <class Exec>
-inline constexpr bool runs_on_host =
-    std::is_same_v<typename Exec::memory_space, Kokkos::HostSpace>;
+inline constexpr bool runs_on_host = std::is_same_v<typename Exec::memory_space, Kokkos::HostSpace>;
 
 } // namespace blockwise::detail

@@ -38,8 +38,10 @@ public:
   Codec& operator=(Codec&& other) noexcept;
   ~Codec();
 
-  void start_compress(const FieldRef<const T>& field, const Accuracy& accuracy, const Fill& fill, Buffer buffer);
-  std::uint64_t compress(const FieldRef<const T>& field, const Accuracy& accuracy, const Fill& fill, Buffer buffer);
+  void start_compress(const FieldRef<const T>& field, const Accuracy& accuracy, const Fill& fill,
+                      Buffer buffer);
+  std::uint64_t compress(const FieldRef<const T>& field, const Accuracy& accuracy, const Fill& fill,
+                         Buffer buffer);
   void start_decompress(Bytes stream, const FieldRef<T>& field);
   void decompress(Bytes stream, const FieldRef<T>& field, const std::optional<Origin>& origin);
   ValueRange value_range(const FieldRef<const T>& field, const Fill& fill);
@@ -55,6 +57,7 @@ private:
 
 template <class T> std::uint64_t max_stream_bytes(const FieldRef<const T>& field);
 
-template <class Exec> StreamInfo read_stream_info(const Exec& exec, ByteRef<const std::uint8_t> stream);
+template <class Exec>
+StreamInfo read_stream_info(const Exec& exec, ByteRef<const std::uint8_t> stream);
 
 } // namespace blockwise::detail

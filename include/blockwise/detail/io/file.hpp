@@ -28,7 +28,8 @@ private:
   void* m_mapping = nullptr;
 };
 
-/// Written under a temporary name beside its place, so it appears whole, at `commit`, or not at all.
+/// Written under a temporary name beside its place, so it appears whole, at `commit`, or not at
+/// all.
 class OutputFile {
 public:
   explicit OutputFile(std::string path);

@@ -47,7 +47,8 @@ BLOCKWISE_INLINE void scale_highs(V (&line)[Capacity], int n) {
 
 /// Transforms the first `n` samples. `coefficient_position` says where each coefficient belongs.
 /// `Depth` counts the levels done so far.
-template <Direction Way, int Level = 0, int Depth = 0, class V, int Capacity, class Part = WholeLine>
+template <Direction Way, int Level = 0, int Depth = 0, class V, int Capacity,
+          class Part = WholeLine>
 BLOCKWISE_INLINE void lift_line(V (&line)[Capacity], int n, const Part& part = Part()) {
   constexpr bool forward = Way == Direction::forward;
   if constexpr ((Capacity >> Level) >= 2) {

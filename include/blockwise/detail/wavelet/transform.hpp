@@ -14,7 +14,8 @@ template <class Exec, class T> struct Wavelet {
                        const BlockShape& shape);
 };
 
-template <Direction Way, class T, int Length> BLOCKWISE_INLINE void line_wavelet(T (&line)[Length]) {
+template <Direction Way, class T, int Length>
+BLOCKWISE_INLINE void line_wavelet(T (&line)[Length]) {
   static_assert(std::is_floating_point_v<T>, "A line must hold float or double.");
   static_assert(Length <= longest_line, "A line has at most 256 values.");
   constexpr int capacity = Length <= 8 ? 8 : Length <= 16 ? 16 : Length <= 32 ? 32 : longest_line;
