@@ -16,6 +16,12 @@ std::string not_empty(const std::string& value) {
   return value.empty() ? "the value is empty" : "";
 }
 
+/// CLI11 would read 016 as octal.
+std::string without_leading_zeros(const std::string& value) {
+  return value.substr(
+      std::min(value.find_first_not_of('0'), value.size() - std::size_t(!value.empty())));
+}
+
 template <class Value>
 CLI::Option* add_value(CLI::App& command, const char* name, Value& value, const char* help) {
   return command.add_option(name, value, help)->check(not_empty);
@@ -62,7 +68,9 @@ int run(int argc, char** argv) {
   auto& wavelet = add_file_command(app, "wavelet", "Apply the block wavelet to a .npy file", paths);
   int block_edge = 0;
   bool inverse = false;
-  add_value(wavelet, "--block", block_edge, "Block edge: a power of two from 8 to 256")->required();
+  add_value(wavelet, "--block", block_edge, "Block edge: a power of two from 8 to 256")
+      ->required()
+      ->transform(without_leading_zeros);
   wavelet.add_flag("--inverse", inverse, "Undo the transform");
   wavelet.callback([&] { transform_file(paths, block_edge, inverse); });
 

@@ -143,6 +143,9 @@ BLOCKWISE_FUNCTION void finish_stream(Team& team, const EncodeJob<T>& job) {
   for (int i = 0; fits && i < frame.words(); ++i) {
     job.stream[frame.position(i)] = framing[i];
   }
+  if (!fits && job.capacity > 0) {
+    job.stream[Header::magic_at] = 0; // or an earlier stream's header would vouch for these blocks
+  }
 }
 
 } // namespace blockwise::detail

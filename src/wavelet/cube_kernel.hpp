@@ -11,7 +11,7 @@ namespace blockwise::detail {
 template <Direction Way> struct WaveletRoute {
   static constexpr Direction way = Way;
   static constexpr bool to_columns = true;
-  static constexpr bool zeroes_unused = false;
+  static constexpr bool packs_short_lines = false;
   BLOCKWISE_DEVICE static int source(int sample, int /*length*/) { return sample; }
   BLOCKWISE_DEVICE static int target(int sample, int /*length*/) {
     return Way == Direction::forward ? sample : sample % 16 * 2 + sample / 16;
@@ -64,7 +64,7 @@ private:
       BLOCKWISE_UNROLL
       for (int y = 0; y < 32; ++y) {
         const T* cell = displaced(line, source_position<Way>(y, ny), int(pass.stride[1]));
-        values[plane * 32 + y] = y < rows ? *cell : T(0);
+        values[plane * 32 + y] = y < rows ? load_once(cell) : T(0);
       }
     }
   }
@@ -88,7 +88,7 @@ private:
       for (int i = 0; i < 2; ++i) {
         T* cell = displaced(lines[i], target_position<Way>(z, nz), int(pass.stride[2]));
         if (z < planes[i]) {
-          *cell = values[32 * i + Route::target(z, 32)];
+          store_once(cell, values[32 * i + Route::target(z, 32)]);
         }
       }
     }

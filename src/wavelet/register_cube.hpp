@@ -12,9 +12,9 @@ namespace blockwise::detail {
 /// - a strip: x = t % 32 of the rows from 64 * (t / 32) on; or
 /// - a column: `values[32 * i + z]` is x = 2 * (t % 16) + i, y = t / 16.
 ///
-/// A Route says which `way` to lift, whether that goes `to_columns` or back to strips, at which
-/// index along each axis a sample is found (`source`) and left (`target`), and whether it
-/// `zeroes_unused` indices of a short line.
+/// A Route says which `way` to lift, whether that goes `to_columns` or back to strips, and at which
+/// index along each axis a sample is found (`source`) and left (`target`). If it
+/// `packs_short_lines`, their coefficients lie at their own positions instead, with zeros after.
 template <class T, int Height> class RegisterCube {
 public:
   static constexpr int edge = 32;
@@ -91,7 +91,11 @@ private:
     BLOCKWISE_NO_UNROLL
     for (int first = 0; first < 64; first += Length) {
       T line[Length];
-      lift_one<Route, Length>(values, line, opaque(n));
+      if constexpr (Route::packs_short_lines) {
+        lift_packed<Route::way, Length>(values, line, opaque(n));
+      } else {
+        lift_one<Route, Length>(values, line, opaque(n));
+      }
       BLOCKWISE_UNROLL
       for (int i = 0; i < 64; ++i) {
         values[i] = i < 64 - Length ? values[i + Length] : line[i - (64 - Length)];
@@ -109,8 +113,31 @@ private:
     scalar::lift_line<Route::way>(line, n);
     BLOCKWISE_UNROLL
     for (int i = 0; i < Length; ++i) {
-      const bool unused = Route::zeroes_unused && i >= n;
-      target[Route::target(i, Length)] = unused ? T(0) : line[i];
+      target[Route::target(i, Length)] = line[i];
+    }
+  }
+
+  /// The positions depend on `n`, so the line passes through the thread's own memory.
+  template <Direction Way, int Length>
+  BLOCKWISE_DEVICE static void lift_packed(const T* source, T* target, int n) {
+    T packed[Length];
+    T line[Length];
+    BLOCKWISE_UNROLL
+    for (int i = 0; i < Length; ++i) {
+      (Way == Direction::forward ? line : packed)[i] = source[i];
+    }
+    BLOCKWISE_UNROLL
+    for (int i = 0; Way == Direction::inverse && i < Length; ++i) {
+      line[i] = packed[i < n ? coefficient_position(i, n) : i];
+    }
+    scalar::lift_line<Way>(line, n);
+    BLOCKWISE_UNROLL
+    for (int i = 0; Way == Direction::forward && i < Length; ++i) {
+      packed[i < n ? coefficient_position(i, n) : i] = line[i];
+    }
+    BLOCKWISE_UNROLL
+    for (int i = 0; i < Length; ++i) {
+      target[i] = Way == Direction::inverse ? line[i] : i < n ? packed[i] : T(0);
     }
   }
 

@@ -16,11 +16,10 @@ namespace blockwise::detail::HWY_NAMESPACE {
 
 #include <blockwise/detail/wavelet/lifting.inc>
 
-/// Lines of `n` values, with their coefficients laid out as in a line of `spread`. The forward
-/// transform zeroes the positions that this leaves unused.
+/// Lines of `n` values. The forward transform pads them with zeros.
 struct LineLength {
   int n;
-  int spread;
+  int padded;
 };
 
 /// Layers of rows of contiguous values.
@@ -48,7 +47,7 @@ HWY_NOINLINE void lift_across(Tag tag, Rows<T> source, Rows<T> target, int width
                               LineLength length, host::Lookahead& ahead) {
   constexpr int bundled = layers_at_once<Fixed>;
   const int n = Fixed > 0 ? Fixed : length.n;
-  const int spread = Fixed > 0 ? Fixed : length.spread;
+  const int padded = Fixed > 0 ? Fixed : length.padded;
   Samples<Fixed, Tag> line[Fixed > 0 ? Fixed : longest_line];
   line[0] = splat<Samples<Fixed, Tag>>(0);
   for (int layer = 0; layer < layers; layer += bundled) {
@@ -58,7 +57,7 @@ HWY_NOINLINE void lift_across(Tag tag, Rows<T> source, Rows<T> target, int width
         const T* first = source.data + min(layer + b, layers - 1) * source.layer_step + x;
         const int64_t step = host::opaque(source.step); // or each row's offset would be spilled
         for (int i = 0; i < n; ++i) {
-          line[i].at[b] = hn::LoadU(tag, first + source_position<Way>(i, spread) * step);
+          line[i].at[b] = hn::LoadU(tag, first + source_position<Way>(i, n) * step);
         }
       }
       lift_and_look_ahead<Way>(line, n, ahead);
@@ -66,10 +65,10 @@ HWY_NOINLINE void lift_across(Tag tag, Rows<T> source, Rows<T> target, int width
         T* first = target.data + min(layer + b, layers - 1) * target.layer_step + x;
         const int64_t step = host::opaque(target.step);
         for (int i = 0; i < n; ++i) {
-          hn::StoreU(line[i].at[b], tag, first + target_position<Way>(i, spread) * step);
+          hn::StoreU(line[i].at[b], tag, first + target_position<Way>(i, n) * step);
         }
-        for (int i = n; Way == Direction::forward && i < spread; ++i) {
-          hn::StoreU(hn::Zero(tag), tag, first + target_position<Way>(i, spread) * step);
+        for (int i = n; Way == Direction::forward && i < padded; ++i) {
+          hn::StoreU(hn::Zero(tag), tag, first + i * step);
         }
       }
     }
@@ -85,7 +84,7 @@ HWY_NOINLINE void lift_along(Tag tag, Rows<T> rows, int count, int layers, LineL
   constexpr int bundled = layers_at_once<Fixed>;
   constexpr int capacity = Fixed > 0 ? Fixed : longest_line;
   const int n = Fixed > 0 ? Fixed : length.n;
-  const int spread = Fixed > 0 ? Fixed : length.spread;
+  const int padded = Fixed > 0 ? Fixed : length.padded;
   hn::Vec<Tag> columns[capacity];
   Samples<Fixed, Tag> line[capacity];
   line[0] = splat<Samples<Fixed, Tag>>(0);
@@ -94,24 +93,24 @@ HWY_NOINLINE void lift_along(Tag tag, Rows<T> rows, int count, int layers, LineL
       for (int b = 0; b < bundled; ++b) {
         const T* first = rows.data + min(layer + b, layers - 1) * rows.layer_step + row * rows.step;
         const int64_t step = host::opaque(rows.step);
-        for (int x = 0; x < spread; x += lanes) {
+        for (int x = 0; x < padded; x += lanes) {
           for (int i = 0; i < lanes; ++i) {
             columns[x + i] = hn::LoadU(tag, first + i * step + x);
           }
           unshuffle<lanes, lanes>(tag, columns + x);
         }
         for (int i = 0; i < n; ++i) {
-          line[i].at[b] = columns[source_position<Way>(i, spread)];
+          line[i].at[b] = columns[source_position<Way>(i, n)];
         }
       }
       lift_and_look_ahead<Way>(line, n, ahead);
       for (int b = 0; b < bundled; ++b) {
         T* first = rows.data + min(layer + b, layers - 1) * rows.layer_step + row * rows.step;
         const int64_t step = host::opaque(rows.step);
-        for (int i = 0; i < spread; ++i) {
-          columns[target_position<Way>(i, spread)] = i < n ? line[i].at[b] : hn::Zero(tag);
+        for (int i = 0; i < padded; ++i) {
+          columns[i < n ? target_position<Way>(i, n) : i] = i < n ? line[i].at[b] : hn::Zero(tag);
         }
-        for (int x = 0; x < spread; x += lanes) {
+        for (int x = 0; x < padded; x += lanes) {
           unshuffle<lanes, lanes>(tag, columns + x);
           for (int i = 0; i < lanes; ++i) {
             hn::StoreU(columns[x + i], tag, first + i * step + x);
@@ -155,7 +154,7 @@ HWY_NOINLINE void transform_packed_eights(Tag tag, T* data, int cells, host::Loo
 
 /// Calls `lift` with the fixed length that suits the lines.
 template <class Lift> HWY_INLINE void with_fixed_length(LineLength length, Lift lift) {
-  switch (length.n == length.spread ? length.n : 0) {
+  switch (length.n == length.padded ? length.n : 0) {
   case 8:
     return lift(std::integral_constant<int, 8>());
   case 16:

@@ -19,39 +19,39 @@ template <int Count> struct LinePart {
   /// Like `scalar::transform_line`, by `Count` threads at once. `source(position)` and
   /// `target(position)` give references, which may be to the same line.
   template <Direction Way, class T, class Source, class Target>
-  BLOCKWISE_DEVICE void transform(Source source, Target target, int n, int spread) const {
+  BLOCKWISE_DEVICE void transform(Source source, Target target, int n) const {
     constexpr int full = Count * samples;
     if (n == full) {
-      transform_of<Way, T>(source, target, full, full);
+      transform_of<Way, T>(source, target, full);
     } else {
-      transform_of<Way, T>(source, target, n, spread);
+      transform_of<Way, T>(source, target, n);
     }
   }
 
 private:
   /// As `coefficient_position`, in a form whose shifts are constants.
-  [[nodiscard]] BLOCKWISE_DEVICE int position(bool of_coefficient, int i, int spread) const {
+  [[nodiscard]] BLOCKWISE_DEVICE int position(bool of_coefficient, int i, int n) const {
     if (!of_coefficient || i == 0) {
-      return of_coefficient ? coefficient_position(samples * index, spread) : samples * index + i;
+      return of_coefficient ? coefficient_position(samples * index, n) : samples * index + i;
     }
-    return coefficient_position(i, spread) + index * (samples >> bit_width(i & -i));
+    return coefficient_position(i, n) + index * (samples >> bit_width(i & -i));
   }
 
   template <Direction Way, class T, class Source, class Target>
-  BLOCKWISE_DEVICE void transform_of(Source source, Target target, int n, int spread) const {
+  BLOCKWISE_DEVICE void transform_of(Source source, Target target, int n) const {
     constexpr bool forward = Way == Direction::forward;
     const int own = n == Count * samples ? samples : n - samples * index;
     T line[samples];
     BLOCKWISE_UNROLL
     for (int i = 0; i < samples; ++i) {
-      line[i] = i < own ? source(position(!forward, i, spread)) : T(0);
+      line[i] = i < own ? source(position(!forward, i, n)) : T(0);
     }
     scalar::lift_line<Way>(line, n, *this);
     synchronise_among<Count>();
     BLOCKWISE_UNROLL
     for (int i = 0; i < samples; ++i) {
-      if (i < own || (forward && spread > n)) {
-        target(position(forward, i, spread)) = i < own ? line[i] : T(0);
+      if (i < own) {
+        target(position(forward, i, n)) = line[i];
       }
     }
   }

@@ -85,12 +85,12 @@ private:
       if constexpr (parts > 1) {
         part.template transform<Way, T>(
             [&](int i) -> const T& { return from[i * source.step[Axis]]; },
-            [&](int i) -> T& { return to[i * target.step[Axis]]; }, n, n);
+            [&](int i) -> T& { return to[i * target.step[Axis]]; }, n);
       } else if (n == Capacity) {
         scalar::transform_line<Way, Capacity>(from, source.step[Axis], to, target.step[Axis],
-                                              Capacity, Capacity);
+                                              Capacity);
       } else {
-        scalar::transform_line<Way, Capacity>(from, source.step[Axis], to, target.step[Axis], n, n);
+        scalar::transform_line<Way, Capacity>(from, source.step[Axis], to, target.step[Axis], n);
       }
     }
   }

@@ -44,8 +44,8 @@ def inverse_wavelet(tile, axis, n):
         power = math.prod([1.149604398860241] * abs(exponent))
         return tile.dtype.type(power if exponent >= 0 else 1 / power)
 
-    size = tile.shape[axis]
-    places = [0] + [(size + i) >> (i & -i).bit_length() for i in range(1, n)]
+    shifts = {i: (i & -i).bit_length() for i in range(1, n)}
+    places = [0] + [((n - 1) >> h) + 1 + (i >> h) for i, h in shifts.items()]
     samples = np.moveaxis(tile, axis, 0)[places]
     levels = (n - 1).bit_length()
     samples[0] *= gain(-levels)

@@ -124,7 +124,7 @@ class CommandTest(unittest.TestCase):
         np.testing.assert_allclose(np.load(self.folder / "out.npy"), known, atol=1e-6)
         field = smooth((20, 33, 40))
         np.save(self.folder / "in.npy", field)
-        self.succeed("wavelet in.npy out.npy --block 16")
+        self.succeed("wavelet in.npy out.npy --block 016")
         self.assertGreater(largest_error(field, np.load(self.folder / "out.npy")), 1)
         self.succeed("wavelet out.npy out.npy --block 16 --inverse")
         self.assertLess(largest_error(field, np.load(self.folder / "out.npy")), 1e-4)

@@ -25,6 +25,13 @@ TEMPLATE_TEST_CASE("Smooth fields shrink, in every form of block", "[compress]",
   CHECK(check_bound(waves<TestType>({1, 1, 40000}), 1e-2) > 20);
 }
 
+TEST_CASE("Thin and small fields compress about as well as large ones", "[compress]") {
+  const double large = check_bound(noise<float>({64, 64, 64}), 1e-3);
+  for (const Extents& extents : {Extents{4, 128, 128}, {128, 128, 5}, {2, 300, 300}, {1000}}) {
+    CHECK(check_bound(noise<float>(extents), 1e-3) > 0.8 * large);
+  }
+}
+
 TEMPLATE_TEST_CASE("Bounds from far above the range to below one ulp are kept", "[compress]", float,
                    double) {
   for (const Extents& extents : shapes_of_each_form()) {

@@ -163,6 +163,42 @@ TEST_CASE("Calls that do not fence leave their outcome on the device", "[compres
   CHECK(same_bits(transposed.fetch().values, Array<double>(values.extents, 5).values));
 }
 
+#if KOKKOS_VERSION >= 40000 // earlier versions cannot make instances portably
+TEST_CASE("Two plans work at once on two instances", "[compress]") {
+  const auto instances = Kokkos::Experimental::partition_space(Exec(), 1, 1);
+  const Array<float> values[] = {waves<float>({200, 200, 200}, 3000),
+                                 noise<float>({200, 200, 200})};
+  const Placed<float> fields[] = {Placed(values[0]), Placed(values[1])};
+  std::vector<blockwise::Compressor<Exec, float>> plans;
+  std::vector<blockwise::Stream<Exec>> buffers;
+  for (int i = 0; i < 2; ++i) {
+    plans.emplace_back(instances[i], fields[i].view());
+    buffers.emplace_back("buffer", blockwise::max_compressed_size(fields[i].view()));
+  }
+  for (int i = 0; i < 2; ++i) {
+    plans[i].compress_async(fields[i].view(), RelativeError{1e-3}, buffers[i]);
+    plans[i].decompress_async(buffers[i], fields[i].view());
+  }
+  for (int i = 0; i < 2; ++i) {
+    CHECK(plans[i].wait().status == Status::ok);
+    const Bytes alone = compressed(values[i], RelativeError{1e-3});
+    CHECK(same_bits(fields[i].fetch().values, restored<float>(alone, values[i].extents).values));
+  }
+}
+#endif
+
+TEST_CASE("A failed call leaves no stream in a reused buffer", "[compress]") {
+  auto values = noise<float>({64, 32, 32});
+  std::fill_n(values.values.begin(), values.values.size() / 2, 2.F);
+  const Placed<float> field(Array<float>(values.extents, 1));
+  const blockwise::Stream<Exec> buffer("buffer", 2000);
+  blockwise::Compressor plan(Exec(), field.view());
+  plan.compress(field.view(), AbsoluteError{1e-3}, buffer);
+  CHECK_THROWS_AS(plan.compress(Placed<float>(values).view(), AbsoluteError{1e-3}, buffer),
+                  blockwise::Error);
+  CHECK_THROWS_AS(plan.decompress(buffer, field.view()), blockwise::Error);
+}
+
 TEST_CASE("A buffer need only hold the stream, and nothing is written past it", "[compress]") {
   const auto values = waves<float>({40, 50, 60}, 3000);
   const Placed<float> field(values);

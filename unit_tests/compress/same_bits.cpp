@@ -70,7 +70,7 @@ TEMPLATE_TEST_CASE("Streams and values have their recorded hash", "[compress]", 
       add_to_hash(hash, restored<TestType>(stream, extents).values);
     }
   }
-  CHECK(hash == (sizeof(TestType) == 4 ? 0x0A37D4E48C4EA5B4U : 0xFA0F5CF8BA9171B1U));
+  CHECK(hash == (sizeof(TestType) == 4 ? 0xB858F2D53D3567F9U : 0x7457CDD0F07F0FD3U));
 }
 
 TEMPLATE_TEST_CASE("Halos change no byte, and a stream decodes into any layout", "[compress]",

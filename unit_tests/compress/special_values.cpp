@@ -52,6 +52,8 @@ TEMPLATE_TEST_CASE("Bound 0 keeps the sign of zero", "[compress]", float, double
   check_bound(field, 0);
   field(3, 4, 5) = 0;
   CHECK(check_bound(field, 0) > 100);
+  field(3, 4, 6) = 1;
+  CHECK(check_bound(field, 0) > 100);
 }
 
 TEMPLATE_TEST_CASE("A land mask is exact, and spoils neither the bound nor the ratio", "[compress]",
@@ -75,6 +77,35 @@ TEMPLATE_TEST_CASE("A land mask is exact, and spoils neither the bound nor the r
     check(TestType(NAN), RelativeError{1e-4}, {});
     check(TestType(-999.9), RelativeError{1e-4}, FillValue{-999.9});
     check(TestType(0), AbsoluteError{bound}, FillValue{0});
+  }
+}
+
+TEMPLATE_TEST_CASE("PSNR mode reaches its target on the cells outside a mask", "[compress]", float,
+                   double) {
+  for (const Extents& extents : shapes_of_each_form()) {
+    auto field = noise<TestType>(extents);
+    for (std::size_t i = 0; i < field.values.size(); ++i) {
+      field.values[i] = i % 50 == 0 ? field.values[i] : TestType(1e35);
+    }
+    const auto result = restored<TestType>(compressed(field, Psnr{40}), extents);
+    double squares = 0;
+    for (std::size_t i = 0; i < field.values.size(); ++i) {
+      squares += std::pow(double(field.values[i]) - result.values[i], 2);
+    }
+    CHECK(std::sqrt(squares / (double(field.values.size()) / 50)) < 2 * 1e-2);
+  }
+}
+
+TEMPLATE_TEST_CASE("No data comes back as the named fill value", "[compress]", float, double) {
+  const double ulp = std::numeric_limits<TestType>::epsilon();
+  for (const Extents& extents : shapes_of_each_form()) {
+    for (const double bound : {20 * ulp, 200 * ulp, 5000 * ulp}) {
+      const auto field = scaled(waves<TestType>(extents, 30000), 1000 * ulp, 1.5);
+      const auto result = restored<TestType>(
+          compressed(field, AbsoluteError{bound}, Layout::right, FillValue{1.5}), extents);
+      CHECK(misses(field, result, bound) == 0);
+      CHECK(count_of(result, TestType(1.5)) == count_of(field, TestType(1.5)));
+    }
   }
 }
 

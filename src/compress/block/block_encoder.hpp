@@ -39,8 +39,7 @@ public:
       if (!first || !m_tolerance.may_span_special(span)) {
         break;
       }
-      if (m_tolerance.bound == 0 && span.low < span.high && span.peak() <= largest_finite<T> &&
-          !m_tolerance.spans_fill(span)) {
+      if (m_tolerance.bound == 0 && !may_be_few_valued(span)) {
         return store_raw();
       }
       write_masks(m_team, m_block, m_tolerance, m_payload, m_special);
@@ -55,9 +54,13 @@ public:
         m_smoothed.set([&] { return m_block.template in_tile<const T>(m_spare); });
       }
     }
-    m_header.centre = span.centre();
     const T bound = m_tolerance.bound;
-    if (span.high - m_header.centre >= bound || m_header.centre - span.low >= bound) {
+    m_header.centre = span.centre();
+    if (m_header.centre == m_tolerance.named_fill()) {
+      m_header.centre += bound / 64;
+    }
+    if (span.high - m_header.centre >= bound || m_header.centre - span.low >= bound ||
+        m_header.centre == m_tolerance.named_fill()) {
       encode_coefficients(span);
     } else if (m_special.count == 0) {
       return constant(m_header.centre);
@@ -70,6 +73,13 @@ private:
 
   [[nodiscard]] BLOCKWISE_INLINE const Block& source() {
     return m_special.count > 0 ? *m_smoothed : m_block;
+  }
+
+  /// Without loss only masks can shrink a block, and looking for them is slow.
+  [[nodiscard]] BLOCKWISE_INLINE bool may_be_few_valued(const Span<T>& span) const {
+    const T first = m_block[{0, 0, 0}];
+    return span.peak() > largest_finite<T> || m_tolerance.spans_fill(span) || first == span.low ||
+           first == span.high || first == m_block[m_block.last_cell()];
   }
 
   BLOCKWISE_INLINE static IndexEntry constant(T value) {
@@ -86,17 +96,20 @@ private:
 
   BLOCKWISE_INLINE void encode_coefficients(const Span<T>& span) {
     const T bound = m_tolerance.bound;
-    // Where rounding or overflow could spoil the PSNR, the pointwise check guards it.
-    const bool checked = m_tolerance.checked || span.peak() * (16 * epsilon<T>) > bound ||
+    const T fill = m_tolerance.named_fill();
+    const bool near_fill = fill >= span.low - 8 * bound && fill <= span.high + 8 * bound;
+    // The pointwise check also guards the PSNR where rounding, overflow or masks could spoil it.
+    const bool checked = m_tolerance.checked || near_fill || m_special.count > 0 ||
+                         span.peak() * (16 * epsilon<T>) > bound ||
                          span.peak() > largest_finite<T> / 16;
     m_header.step = bound * (checked ? T(2) : psnr_step);
     m_tile.forward(m_header.centre, T(1) / m_header.step, m_block.extent);
     const T growth = checked ? T(1) : psnr_growth();
     m_header.step *= growth;
-    m_tile.quantise(T(1) / growth);
+    m_tile.quantise({T(1) / growth, T(checked ? bounded_rounding : psnr_rounding)});
     m_header.coefficients = write_coefficients(m_team, m_tile, m_payload);
     if (checked && !m_payload.too_large()) {
-      correct_misses();
+      correct_misses(near_fill);
     }
   }
 
@@ -115,12 +128,21 @@ private:
   }
 
   /// Decodes the block as the decoder will, and mends each value that misses the bound.
-  BLOCKWISE_INLINE void correct_misses() {
+  BLOCKWISE_INLINE void correct_misses(bool near_fill) {
     typename Team::template Owned<Misses> misses;
     typename Team::template Owned<uint64_t> nudged;
     m_tile.check(source(), m_header, m_tolerance.bound, misses);
     const Interval strips = share<Shape::parts>(m_team);
     for (int strip = strips.begin; strip < strips.end; ++strip) {
+      if (near_fill) { // data must not come back looking like a gap in it
+        const uint64_t mistaken = m_tile.restored_rows_where(strip, m_header, [&](T value) {
+          const T fill = m_tolerance.named_fill();
+          return value == fill || value + m_header.nudge() == fill ||
+                 value - m_header.nudge() == fill;
+        });
+        misses[strip].missed |= mistaken;
+        misses[strip].missed_after_nudge |= mistaken;
+      }
       const uint64_t missed = misses[strip].missed & ~m_special.all[strip] &
                               (m_block.whole ? ~uint64_t(0) : m_block.window.in_strip(strip));
       nudged[strip] = missed & ~misses[strip].missed_after_nudge;

@@ -8,6 +8,16 @@ namespace blockwise::detail {
 inline constexpr int group_size = 8;
 inline constexpr int groups_per_column = 8;
 
+/// A coefficient's magnitude is `trunc(|c| * scale + rounding)`.
+template <class T> struct Quantiser {
+  T scale;
+  T rounding;
+};
+
+// Rounding a little toward zero saves more bits than the added error costs.
+inline constexpr double bounded_rounding = 0.42;
+inline constexpr double psnr_rounding = 0.45;
+
 /// Coefficients are folded to 0, -1, 1, -2 ... = 0, 1, 2, 3 ...
 template <class Folded> using Group = Folded[group_size];
 

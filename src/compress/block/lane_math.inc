@@ -49,16 +49,17 @@ template <class V, class T> BLOCKWISE_INLINE V denormalise(V value, T centre, T 
   return fused(value, splat<V>(step), splat<V>(centre));
 }
 
-/// Truncated, this is the quantised magnitude. Rounding a little toward zero saves more bits than
-/// the added error costs.
-template <class V, class T> BLOCKWISE_INLINE V biased_magnitude(V coefficient, T scale) {
-  return fused(magnitude(coefficient), splat<V>(scale), splat<V>(0.42));
+/// Truncated, this is the quantised magnitude.
+template <class V, class T>
+BLOCKWISE_INLINE V biased_magnitude(V coefficient, const Quantiser<T>& quantiser) {
+  return fused(magnitude(coefficient), splat<V>(quantiser.scale), splat<V>(quantiser.rounding));
 }
 
 /// Returns 0, 1, 2, 3 ... for 0, -1, 1, -2 ... The limit keeps the sum of a group in range.
-template <class V, class T> BLOCKWISE_INLINE auto quantise(V coefficient, T scale) {
+template <class V, class T>
+BLOCKWISE_INLINE auto quantise(V coefficient, const Quantiser<T>& quantiser) {
   const V limit = splat<V>(sizeof(T) == 4 ? 0x1p27 : 0x1p50);
-  const auto steps = truncated(smaller(biased_magnitude(coefficient, scale), limit));
+  const auto steps = truncated(smaller(biased_magnitude(coefficient, quantiser), limit));
   using Integers = std::remove_const_t<decltype(steps)>;
   return larger(steps + steps + sign_mask(coefficient), splat<Integers>(0));
 }
@@ -67,9 +68,10 @@ template <class Integers> BLOCKWISE_INLINE auto dequantise(Integers folded) {
   return to_real(halved(folded) ^ (splat<Integers>(0) - (folded & splat<Integers>(1))));
 }
 
-/// Adds the square of the error that `quantise` with a scale of 1 would make.
+/// Adds the square of the error that `quantise` would make in PSNR mode, at a scale of 1.
 template <class V> BLOCKWISE_INLINE V add_distortion(V sum, V coefficient) {
-  const V error = magnitude(coefficient) - whole_part(magnitude(coefficient) + splat<V>(0.42));
+  const V error =
+      magnitude(coefficient) - whole_part(magnitude(coefficient) + splat<V>(psnr_rounding));
   return fused(error, error, sum);
 }
 

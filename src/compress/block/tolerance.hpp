@@ -29,6 +29,8 @@ template <class T> struct Tolerance {
   bool checked; ///< false in PSNR mode
   T fills[3];   ///< NaN where there is none
 
+  [[nodiscard]] BLOCKWISE_INLINE T named_fill() const { return fills[0]; }
+
   /// From here on, a value's neighbours among the numbers are beyond the bound.
   [[nodiscard]] BLOCKWISE_INLINE T exact_from() const { return bound * (8 / epsilon<T>); }
 

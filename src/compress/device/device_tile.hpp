@@ -55,7 +55,7 @@ public:
   }
 
   /// The folded coefficients take the registers of the real ones.
-  BLOCKWISE_DEVICE void quantise(T scale) {
+  BLOCKWISE_DEVICE void quantise(const Quantiser<T>& quantiser) {
     m_occupied = 0;
     BLOCKWISE_UNROLL
     for (int g = 0; g < groups_per_column; ++g) {
@@ -64,11 +64,11 @@ public:
       for (int i = 0; i < group_size; ++i) {
         peak = scalar::larger(peak, scalar::magnitude(m_values[slot(g, i)]));
       }
-      if (scalar::biased_magnitude(peak, scale) >= 1) {
+      if (scalar::biased_magnitude(peak, quantiser) >= 1) {
         m_occupied |= 1U << g;
         BLOCKWISE_UNROLL
         for (int i = 0; i < group_size; ++i) {
-          m_values[slot(g, i)] = bit_cast<T>(scalar::quantise(m_values[slot(g, i)], scale));
+          m_values[slot(g, i)] = bit_cast<T>(scalar::quantise(m_values[slot(g, i)], quantiser));
         }
       } else {
         BLOCKWISE_UNROLL
@@ -113,11 +113,39 @@ public:
                               typename Team::template Owned<Misses>& misses) {
     dequantise();
     inverse(source.extent);
-    const auto low = check_rows<0>(source, header, bound);
-    const auto high = check_rows<32>(source, header, bound);
-    misses[0] = {~(uint64_t(high.within) << 32 | low.within),
-                 uint64_t(high.too_high) << 32 | low.too_high,
-                 ~(uint64_t(high.within_after_nudge) << 32 | low.within_after_nudge)};
+    T original[64];
+    scalar::Verdicts<uint32_t> halves[2] = {};
+    const auto compare = [&](int first) {
+      BLOCKWISE_UNROLL
+      for (int row = first + 15; row >= first; --row) {
+        halves[row / 32].check(original[row],
+                               scalar::denormalise(m_values[row], header.centre, header.step),
+                               bound, header.nudge());
+      }
+    };
+    // Each load is under way while earlier rows are compared, and takes their registers.
+    reload<32, 32>(source, original);
+    compare(48);
+    reload<0, 32>(source, original);
+    compare(32);
+    compare(16);
+    compare(0);
+    const auto joined = [](uint32_t low, uint32_t high) { return uint64_t(high) << 32 | low; };
+    misses[0] = {~joined(halves[0].within, halves[1].within),
+                 joined(halves[0].too_high, halves[1].too_high),
+                 ~joined(halves[0].within_after_nudge, halves[1].within_after_nudge)};
+  }
+
+  /// After `check`: a bit for each row whose restored value passes the test.
+  template <class Test>
+  BLOCKWISE_DEVICE uint64_t restored_rows_where(int /*strip*/, const PayloadHeader<T>& header,
+                                                Test test) const {
+    uint64_t rows = 0;
+    BLOCKWISE_UNROLL
+    for (int row = 0; row < 64; ++row) {
+      rows |= uint64_t(test(scalar::denormalise(m_values[row], header.centre, header.step))) << row;
+    }
+    return rows;
   }
 
   BLOCKWISE_DEVICE void clear() {
@@ -246,28 +274,17 @@ private:
     }
   }
 
-  template <int First>
-  BLOCKWISE_DEVICE scalar::Verdicts<uint32_t> check_rows(const BlockRef<const T, Shape>& source,
-                                                         const PayloadHeader<T>& header,
-                                                         T bound) const {
-    T original[32];
-    walk<First, 32>(
-        source, [&](int row, const T* cell) { original[row - First] = *cell; },
-        [&](int row) { original[row - First] = 0; });
-    scalar::Verdicts<uint32_t> verdicts{};
-    BLOCKWISE_UNROLL
-    for (int row = 31; row >= 0; --row) {
-      verdicts.check(original[row],
-                     scalar::denormalise(m_values[First + row], header.centre, header.step), bound,
-                     header.nudge());
-    }
-    return verdicts;
+  template <int First, int Count>
+  BLOCKWISE_DEVICE static void reload(const BlockRef<const T, Shape>& source, T (&original)[64]) {
+    walk<First, Count>(
+        source, [&](int row, const T* cell) { original[row] = load_once(cell); },
+        [&](int row) { original[row] = 0; });
   }
 
   template <class ValueOf>
   BLOCKWISE_DEVICE static void store_rows(const BlockRef<T, Shape>& block, ValueOf value_of) {
     walk<0, 64>(
-        block, [&](int row, T* cell) { *cell = value_of(row); }, [](int /*row*/) {});
+        block, [&](int row, T* cell) { store_once(cell, value_of(row)); }, [](int /*row*/) {});
   }
 
   T m_values[64];

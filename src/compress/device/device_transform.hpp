@@ -17,7 +17,7 @@ template <class TransformStorage, class Shape> union TileStorage {
 template <Direction Way> struct CodecRoute {
   static constexpr Direction way = Way;
   static constexpr bool to_columns = Way == Direction::forward;
-  static constexpr bool zeroes_unused = to_columns;
+  static constexpr bool packs_short_lines = true;
   BLOCKWISE_DEVICE static int source(int sample, int length) {
     return source_position<Way>(sample, length);
   }
@@ -74,7 +74,10 @@ private:
     Team::barrier();
     if (const int rank = Team::rank(); rank < 4 * lines) {
       const auto at = [&](int i) -> T& { return storage(rank / 4, i); };
-      LinePart<4>{rank % 4}.transform<Way, T>(at, at, n, length);
+      LinePart<4>{rank % 4}.transform<Way, T>(at, at, n);
+      for (int i = n + rank % 4; Way == Direction::forward && i < length; i += 4) {
+        at(i) = 0;
+      }
     }
     Team::barrier();
   }

@@ -69,16 +69,20 @@ template <class T> Box choose_box(const FieldRef<const T>& field) {
   }
   const auto faster_other = [](int axis) { return axis == 0 ? 1 : 0; };
   const auto slower_other = [](int axis) { return axis == 2 ? 1 : 2; };
+  const std::array across_thinnest{faster_other(thinnest), thinnest, slower_other(thinnest)};
+  // Groups are one cell wide along y, so a short axis wastes least there. The fastest axis has to
+  // be very short to be worth moving.
+  const bool thin = extent(thinnest) < (thinnest == 0 ? 8 : 32);
   const Box candidates[] = {
-      arranged(BlockForm::cube, {0, 1, 2}),
-      arranged(BlockForm::sheet, {faster_other(thinnest), thinnest, slower_other(thinnest)}),
+      arranged(BlockForm::cube, thin ? across_thinnest : std::array{0, 1, 2}),
+      arranged(BlockForm::sheet, across_thinnest),
       arranged(BlockForm::run, {longest, faster_other(longest), slower_other(longest)})};
 
   // More axes compress better, which is worth up to eight times the work.
   const auto cost = [](const Box& box) { return tile_cells(box, sizeof(T)); };
   const double least = std::min({cost(candidates[0]), cost(candidates[1]), cost(candidates[2])});
-  const bool solid = extent(2) > 1;
-  Box box = *std::find_if(candidates + (solid ? 0 : 1), candidates + 2,
+  const int axes = int(extent(1) > 1) + int(extent(2) > 1);
+  Box box = *std::find_if(candidates + 2 - axes, candidates + 2,
                           [&](const Box& candidate) { return cost(candidate) <= 8 * least; });
   if (!complete_box(box, sizeof(T))) {
     fail("compress", "the field is too large: it needs more than ", most_blocks, " blocks");

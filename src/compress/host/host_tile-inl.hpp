@@ -110,7 +110,7 @@ public:
   }
 
   /// Also classifies and packs the groups, a column in each lane.
-  void quantise(T scale) {
+  void quantise(const Quantiser<T>& quantiser) {
     for (int column = 0; column < Shape::parts; column += lanes) {
       // Unless the distortion was asked for, the lines along z are transformed here, in passing.
       if (m_pending_extent != nullptr && column < per_chunk) {
@@ -118,9 +118,9 @@ public:
       }
       U occupied = hn::Zero(bits_tag);
       for (int g = 0; g < groups_per_column; ++g) {
-        occupied =
-            occupied | hn::IfThenZeroElse(quantise_groups(column, g, scale) == hn::Zero(bits_tag),
-                                          splat<U>(1 << g));
+        occupied = occupied |
+                   hn::IfThenZeroElse(quantise_groups(column, g, quantiser) == hn::Zero(bits_tag),
+                                      splat<U>(1 << g));
       }
       hn::StoreInterleaved2(occupied, occupied, bits_tag, &m_occupied[2 * column]);
     }
@@ -187,6 +187,19 @@ public:
     }
   }
 
+  /// After `check`: a bit for each row whose restored value passes the test.
+  template <class Test>
+  uint64_t restored_rows_where(int strip, const PayloadHeader<T>& header, Test test) const {
+    uint64_t rows = 0;
+    for (int row = 0; row < 64; ++row) {
+      const Cell cell = cell_at<Shape>(strip, row);
+      rows |= uint64_t(test(scalar::denormalise(m_values[at(cell.y, cell.z) + cell.x],
+                                                header.centre, header.step)))
+              << row;
+    }
+    return rows;
+  }
+
   void clear() { std::fill(std::begin(m_occupied), std::end(m_occupied), 0); }
 
   template <class ReadNudges>
@@ -251,19 +264,19 @@ private:
                 host::working_tiles * Shape::cells);
 
   /// Returns the classes. Writes nothing if all are empty, and leaves the real coefficients alone.
-  HWY_INLINE U quantise_groups(int column, int g, T scale) {
+  HWY_INLINE U quantise_groups(int column, int g, const Quantiser<T>& quantiser) {
     const int first = group_start(column, g);
     const auto cell = [&](int i) { return first + i / 2 * plane + i % 2 * lanes; };
     V peak = hn::Zero(tag);
     for (int i = 0; i < group_size; ++i) {
       peak = larger(peak, magnitude(hn::Load(tag, m_values + cell(i))));
     }
-    if (hn::AllTrue(tag, biased_magnitude(peak, scale) < splat<V>(1))) {
+    if (hn::AllTrue(tag, biased_magnitude(peak, quantiser) < splat<V>(1))) {
       return hn::Zero(bits_tag);
     }
     Group<U> group;
     for (int i = 0; i < group_size; ++i) {
-      const I folded = HWY_NAMESPACE::quantise(hn::Load(tag, m_values + cell(i)), scale);
+      const I folded = HWY_NAMESPACE::quantise(hn::Load(tag, m_values + cell(i)), quantiser);
       hn::Store(folded, integer_tag, m_folded + cell(i));
       group[i] = hn::BitCast(bits_tag, folded);
     }

@@ -11,6 +11,7 @@
 
 #if defined(__CUDACC__) || defined(__HIP__)
 #define BLOCKWISE_FUNCTION __host__ __device__ inline
+#define BLOCKWISE_DEVICE __device__ __forceinline__
 #else
 #define BLOCKWISE_FUNCTION inline
 #endif

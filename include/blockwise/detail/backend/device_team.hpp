@@ -1,102 +1,11 @@
-// A GPU team: cross-lane operations, team storage and the launch.
+// A GPU team: its collective operations, and its launch.
 #pragma once
 
-#include <blockwise/detail/backend/bits.hpp>
+#include <blockwise/detail/backend/device_lanes.hpp>
+#include <blockwise/detail/backend/device_memory.hpp>
 #include <blockwise/detail/backend/spaces.hpp>
 
-#define BLOCKWISE_DEVICE __device__ __forceinline__
-
 namespace blockwise::detail {
-
-#if defined(__AMDGCN_WAVEFRONT_SIZE)
-inline constexpr int native_lane_width = __AMDGCN_WAVEFRONT_SIZE;
-#elif defined(BLOCKWISE_ENABLE_HIP)
-inline constexpr int native_lane_width = 64;
-#else
-inline constexpr int native_lane_width = 32;
-#endif
-
-/// Values that move to or from team storage in one instruction.
-template <class T, int Count = 16 / sizeof(T)> struct alignas(Count * sizeof(T)) Packet {
-  static constexpr int size = Count;
-  T values[Count];
-};
-
-template <class Storage> BLOCKWISE_DEVICE Storage& team_storage() {
-  __shared__ Storage storage;
-  return storage;
-}
-
-/// The same value, from which the compiler can move no computation out of a loop.
-BLOCKWISE_DEVICE int opaque(int value) {
-#if defined(__CUDA_ARCH__)
-  asm volatile("" : "+r"(value));
-#endif
-  return value;
-}
-
-/// Whether `displaced` can take this step.
-BLOCKWISE_INLINE bool is_short_step(int64_t step) { return step < int64_t(1) << 31; }
-
-/// `base + count * step` in one instruction. Left to itself, the compiler keeps the offsets of a
-/// whole line in registers from one block to the next, and spills the line instead.
-template <class T> BLOCKWISE_DEVICE T* displaced(T* base, int count, int step) {
-#if defined(__CUDA_ARCH__)
-  T* result;
-  asm volatile("mad.wide.s32 %0, %1, %2, %3;"
-               : "=l"(result)
-               : "r"(step), "r"(count * int(sizeof(T))), "l"(base));
-  __builtin_assume(__isGlobal(result));
-  return result;
-#else
-  return base + int64_t(count) * step;
-#endif
-}
-
-/// `base + step` for any step, and as opaque to the compiler as `displaced`.
-template <class T> BLOCKWISE_DEVICE T* advanced(T* base, int64_t step) {
-  base += step;
-#if defined(__CUDA_ARCH__)
-  asm volatile("" : "+l"(base));
-  __builtin_assume(__isGlobal(base));
-#endif
-  return base;
-}
-
-/// The lanes of this thread's aligned group of `Width`.
-template <int Width> BLOCKWISE_DEVICE unsigned lanes_among() {
-  if constexpr (Width >= 32) {
-    return ~0U;
-  } else {
-    return low_bits(Width) << (threadIdx.y % 32 / Width * Width);
-  }
-}
-
-/// The value that lane `source % Width` of the group passes. Other groups need not take part.
-template <int Width, class T> BLOCKWISE_DEVICE T exchange_among(const T& value, int source) {
-  struct Words {
-    uint32_t at[sizeof(T) / 4];
-  };
-  auto words = bit_cast<Words>(value);
-  BLOCKWISE_UNROLL
-  for (uint32_t& word : words.at) {
-#if defined(BLOCKWISE_ENABLE_CUDA)
-    word = __shfl_sync(lanes_among<Width>(), word, source, Width);
-#else
-    word = __shfl(word, source & (Width - 1), Width);
-#endif
-  }
-  return bit_cast<T>(words);
-}
-
-template <int Width> BLOCKWISE_DEVICE void synchronise_among() {
-#if defined(BLOCKWISE_ENABLE_CUDA)
-  __syncwarp(lanes_among<Width>());
-#else
-  __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "wavefront");
-  __builtin_amdgcn_wave_barrier();
-#endif
-}
 
 /// Each thread must make the same collective calls in the same order. Every collective is also a
 /// barrier.

@@ -56,22 +56,21 @@ namespace scalar {
 
 #include <blockwise/detail/wavelet/lifting.inc>
 
-/// Transforms `n` values from `source` to `target`, which may be the same. The coefficients lie as
-/// in a line of `spread` values, which is `n` for the public transform.
+/// Transforms `n` values from `source` to `target`, which may be the same.
 template <Direction Way, int Capacity, class T, class SourceStep, class TargetStep>
 BLOCKWISE_INLINE void transform_line(const T* source, SourceStep source_step, T* target,
-                                     TargetStep target_step, int n, int spread) {
+                                     TargetStep target_step, int n) {
   const int end = fits_registers<Capacity> ? Capacity : n;
   T line[Capacity];
   BLOCKWISE_UNROLL
   for (int i = 0; i < end; ++i) {
-    line[i] = i < n ? source[source_position<Way>(i, spread) * source_step] : T(0);
+    line[i] = i < n ? source[source_position<Way>(i, n) * source_step] : T(0);
   }
   lift_line<Way>(line, n);
   BLOCKWISE_UNROLL
   for (int i = 0; i < end; ++i) {
     if (i < n) {
-      target[target_position<Way>(i, spread) * target_step] = line[i];
+      target[target_position<Way>(i, n) * target_step] = line[i];
     }
   }
 }

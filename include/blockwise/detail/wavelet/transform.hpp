@@ -19,7 +19,7 @@ BLOCKWISE_INLINE void line_wavelet(T (&line)[Length]) {
   static_assert(std::is_floating_point_v<T>, "A line must hold float or double.");
   static_assert(Length <= longest_line, "A line has at most 256 values.");
   constexpr int capacity = Length <= 8 ? 8 : Length <= 16 ? 16 : Length <= 32 ? 32 : longest_line;
-  scalar::transform_line<Way, capacity>(line, 1, line, 1, Length, Length);
+  scalar::transform_line<Way, capacity>(line, 1, line, 1, Length);
 }
 
 template <Direction Way, class View> BLOCKWISE_INLINE bool line_wavelet(const View& line) {
@@ -32,7 +32,7 @@ template <Direction Way, class View> BLOCKWISE_INLINE bool line_wavelet(const Vi
   }
   const int n = int(line.extent(0));
   const auto step = int64_t(line.stride(0));
-  scalar::transform_line<Way, longest_line>(line.data(), step, line.data(), step, n, n);
+  scalar::transform_line<Way, longest_line>(line.data(), step, line.data(), step, n);
   return true;
 }
 
