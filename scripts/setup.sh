@@ -122,8 +122,8 @@ configure() {
   echo "$choice" >"$build/choice"
 }
 
-# build_targets [TARGET...]
+# build_targets TARGET...
 build_targets() {
   say "building Blockwise"
-  quietly cmake --build "$build" -j "$jobs" ${1:+--target} "$@"
+  quietly cmake --build "$build" -j "$jobs" --target "$@"
 }

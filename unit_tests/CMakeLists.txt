@@ -38,7 +38,7 @@ foreach(backend IN LISTS blockwise_backends)
       blockwise_add_test(${part}.${backend} ${backend} ${part})
     endif()
   endforeach()
-  # Needs about 20 GB of memory: ctest -C Full
+  # Needs about 12 GB of memory: ctest -C Full
   add_test(NAME large.${backend} COMMAND ${target} "[large]" CONFIGURATIONS Full)
   set_tests_properties(large.${backend} PROPERTIES LABELS "${backend};compress" RUN_SERIAL ON)
 endforeach()
@@ -60,3 +60,14 @@ if(BLOCKWISE_BUILD_COMMAND)
     message(WARNING "No python3 with NumPy was found, so the command will not be tested.")
   endif()
 endif()
+
+set(prefix ${CMAKE_CURRENT_BINARY_DIR}/prefix)
+add_test(NAME package.install
+         COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})
+add_test(NAME package.use
+         COMMAND ${CMAKE_CTEST_COMMAND} --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/package package
+                 --build-generator ${CMAKE_GENERATOR}
+                 --build-options -DBlockwise_ROOT=${prefix} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
+                 --test-command quick_start)
+set_tests_properties(package.install PROPERTIES LABELS package FIXTURES_SETUP installed)
+set_tests_properties(package.use PROPERTIES LABELS package FIXTURES_REQUIRED installed)

@@ -27,6 +27,9 @@ std::vector<PeerCodec> cuszp([[maybe_unused]] const PeerField& field) {
   const cuszp_type_t type = field.value_bytes == 4 ? CUSZP_TYPE_FLOAT : CUSZP_TYPE_DOUBLE;
   std::vector<PeerCodec> peers;
   for (const cuszp_dim_t rank : {CUSZP_DIM_1D, CUSZP_DIM_2D, CUSZP_DIM_3D}) {
+    if (std::size_t(rank) > field.extents.size()) {
+      break;
+    }
     for (const auto& [mode, name] : {std::pair(CUSZP_MODE_FIXED, "fixed"),
                                      {CUSZP_MODE_PLAIN, "plain"},
                                      {CUSZP_MODE_OUTLIER, "outlier"}}) {

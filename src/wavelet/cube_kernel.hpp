@@ -21,7 +21,8 @@ template <Direction Way> struct WaveletRoute {
   }
 };
 
-template <Direction Way, class T> struct CubeKernel {
+/// `Batch` says that the blocks are contiguous, so that every offset is a constant.
+template <Direction Way, class T, bool Batch> struct CubeKernel {
   using Cube = RegisterCube<T, 32>;
   using Route = WaveletRoute<Way>;
   using Team = typename Cube::Team;
@@ -47,10 +48,20 @@ template <Direction Way, class T> struct CubeKernel {
       }
       Cube::template transform<Route>(values, place.extent, team_storage<typename Cube::Storage>());
       whole ? store<true>(block, 32, 32, 32, values) : store<false>(block, nx, ny, nz, values);
+      if constexpr (!Batch) {
+        break;
+      }
     }
   }
 
 private:
+  template <int Axis> [[nodiscard]] BLOCKWISE_DEVICE int64_t stride() const {
+    return Batch ? 1 << (5 * Axis) : pass.stride[Axis];
+  }
+
+  template <int Axis, class U> BLOCKWISE_DEVICE U* along(U* line, int index) const {
+    return Batch ? line + index * stride<Axis>() : displaced(line, index, int(pass.stride[Axis]));
+  }
   template <bool Whole>
   BLOCKWISE_DEVICE void load(const T* block, int nx, int ny, int nz, T (&values)[64]) const {
     const int rank = Team::rank();
@@ -58,12 +69,12 @@ private:
     BLOCKWISE_UNROLL
     for (int plane = 0; plane < 2; ++plane) {
       const int z = rank / 32 * 2 + plane;
-      const T* line = block + source_position<Way>(x, nx) * pass.stride[0] +
-                      source_position<Way>(z, nz) * pass.stride[2];
+      const T* line = block + source_position<Way>(x, nx) * stride<0>() +
+                      source_position<Way>(z, nz) * stride<2>();
       const int rows = Whole || (x < nx && z < nz) ? ny : 0;
       BLOCKWISE_UNROLL
       for (int y = 0; y < 32; ++y) {
-        const T* cell = displaced(line, source_position<Way>(y, ny), int(pass.stride[1]));
+        const T* cell = along<1>(line, source_position<Way>(y, ny));
         values[plane * 32 + y] = y < rows ? load_once(cell) : T(0);
       }
     }
@@ -78,15 +89,15 @@ private:
     BLOCKWISE_UNROLL
     for (int i = 0; i < 2; ++i) {
       const int x = Route::sample_at(rank % 16 * 2 + i);
-      lines[i] = block + target_position<Way>(x, nx) * pass.stride[0] +
-                 target_position<Way>(y, ny) * pass.stride[1];
+      lines[i] = block + target_position<Way>(x, nx) * stride<0>() +
+                 target_position<Way>(y, ny) * stride<1>();
       planes[i] = Whole || (x < nx && y < ny) ? nz : 0;
     }
     BLOCKWISE_UNROLL
     for (int z = 0; z < 32; ++z) {
       BLOCKWISE_UNROLL
       for (int i = 0; i < 2; ++i) {
-        T* cell = displaced(lines[i], target_position<Way>(z, nz), int(pass.stride[2]));
+        T* cell = along<2>(lines[i], target_position<Way>(z, nz));
         if (z < planes[i]) {
           store_once(cell, values[32 * i + Route::target(z, 32)]);
         }

@@ -25,16 +25,16 @@ template <Direction Way, class T> void launch(const DeviceSpace& exec, T* data, 
   if (pass.is_cube(32) && is_short_step(pass.stride[2])) {
     const Tiling tiling = choose_tiling(pass, 32, 32 * 32 * 32);
     const int tiles = int(tiling.total());
-    if constexpr (std::is_same_v<T, float>) {
+    const char* label = "blockwise::wavelet::cubes";
+    if constexpr (std::is_same_v<T, double>) {
+      launch_teams(label, exec, tiles, WideCubeKernel<Way, T>{data, pass, tiling});
+    } else if (pass.stride[0] == 1 && pass.stride[1] == 32 && pass.stride[2] == int64_t(32) * 32) {
       // Teams that stay save a launch for each block, but drift apart. That pays only where blocks
       // share no memory sectors.
-      const bool contiguous = pass.stride[2] == int64_t(32) * 32;
-      const int teams = contiguous ? min(tiles, multiprocessor_count(exec)) : tiles;
-      launch_teams("blockwise::wavelet::cubes", exec, teams,
-                   CubeKernel<Way, T>{data, pass, tiling, tiles, teams});
+      const int teams = min(tiles, multiprocessor_count(exec));
+      launch_teams(label, exec, teams, CubeKernel<Way, T, true>{data, pass, tiling, tiles, teams});
     } else {
-      launch_teams("blockwise::wavelet::cubes", exec, tiles,
-                   WideCubeKernel<Way, T>{data, pass, tiling});
+      launch_teams(label, exec, tiles, CubeKernel<Way, T, false>{data, pass, tiling, tiles, tiles});
     }
     return;
   }

@@ -133,7 +133,9 @@ class CommandTest(unittest.TestCase):
         values = np.arange(6, dtype="<f4")
         header = b'{"shape": (2L, 3L), "fortran_order": False, "descr": "<f4"}\n'
         for version, length_bytes in ((1, 2), (2, 4), (3, 4)):
-            start = b"\x93NUMPY" + bytes([version, 0]) + len(header).to_bytes(length_bytes, "little")
+            start = (
+                b"\x93NUMPY" + bytes([version, 0]) + len(header).to_bytes(length_bytes, "little")
+            )
             (self.folder / "in.npy").write_bytes(start + header + values.tobytes())
             self.succeed("compress in.npy f.bwz --abs 0")
             self.succeed("decompress f.bwz out.npy")

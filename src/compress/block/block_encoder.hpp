@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compress/block/coefficient_writer.hpp"
+#include "compress/block/scalar_math.hpp"
 #include "compress/block/special_values.hpp"
 
 namespace blockwise::detail {
@@ -12,7 +13,19 @@ struct Misses {
   uint64_t missed;
   uint64_t too_high;
   uint64_t missed_after_nudge;
+
+  BLOCKWISE_INLINE void add_hopeless(uint64_t rows) {
+    missed |= rows;
+    missed_after_nudge |= rows;
+  }
 };
+
+/// Data must not come back looking like a gap in it, whether it is nudged or not.
+template <class T>
+BLOCKWISE_INLINE bool may_become_fill(T value, const PayloadHeader<T>& header, T fill) {
+  const T restored = scalar::denormalise(value, header.centre, header.step);
+  return restored == fill || restored + header.nudge() == fill || restored - header.nudge() == fill;
+}
 
 /// A tile reports distortion as a sum of whole multiples of this, so that its order is immaterial.
 inline constexpr int distortion_units = 1024;
@@ -131,18 +144,10 @@ private:
   BLOCKWISE_INLINE void correct_misses(bool near_fill) {
     typename Team::template Owned<Misses> misses;
     typename Team::template Owned<uint64_t> nudged;
-    m_tile.check(source(), m_header, m_tolerance.bound, misses);
+    m_tile.check(source(), m_header, m_tolerance.bound,
+                 near_fill ? m_tolerance.named_fill() : T(NAN), misses);
     const Interval strips = share<Shape::parts>(m_team);
     for (int strip = strips.begin; strip < strips.end; ++strip) {
-      if (near_fill) { // data must not come back looking like a gap in it
-        const uint64_t mistaken = m_tile.restored_rows_where(strip, m_header, [&](T value) {
-          const T fill = m_tolerance.named_fill();
-          return value == fill || value + m_header.nudge() == fill ||
-                 value - m_header.nudge() == fill;
-        });
-        misses[strip].missed |= mistaken;
-        misses[strip].missed_after_nudge |= mistaken;
-      }
       const uint64_t missed = misses[strip].missed & ~m_special.all[strip] &
                               (m_block.whole ? ~uint64_t(0) : m_block.window.in_strip(strip));
       nudged[strip] = missed & ~misses[strip].missed_after_nudge;

@@ -109,10 +109,17 @@ public:
 
   /// Reads the block again: there are no registers to keep it in, and it is still in cache.
   BLOCKWISE_DEVICE void check(const BlockRef<const T, Shape>& source,
-                              const PayloadHeader<T>& header, T bound,
+                              const PayloadHeader<T>& header, T bound, T fill,
                               typename Team::template Owned<Misses>& misses) {
     dequantise();
     inverse(source.extent);
+    uint64_t like_fill = 0;
+    if (!std::isnan(fill)) {
+      BLOCKWISE_UNROLL
+      for (int row = 0; row < 64; ++row) {
+        like_fill |= uint64_t(may_become_fill(m_values[row], header, fill)) << row;
+      }
+    }
     T original[64];
     scalar::Verdicts<uint32_t> halves[2] = {};
     const auto compare = [&](int first) {
@@ -134,18 +141,7 @@ public:
     misses[0] = {~joined(halves[0].within, halves[1].within),
                  joined(halves[0].too_high, halves[1].too_high),
                  ~joined(halves[0].within_after_nudge, halves[1].within_after_nudge)};
-  }
-
-  /// After `check`: a bit for each row whose restored value passes the test.
-  template <class Test>
-  BLOCKWISE_DEVICE uint64_t restored_rows_where(int /*strip*/, const PayloadHeader<T>& header,
-                                                Test test) const {
-    uint64_t rows = 0;
-    BLOCKWISE_UNROLL
-    for (int row = 0; row < 64; ++row) {
-      rows |= uint64_t(test(scalar::denormalise(m_values[row], header.centre, header.step))) << row;
-    }
-    return rows;
+    misses[0].add_hopeless(like_fill);
   }
 
   BLOCKWISE_DEVICE void clear() {

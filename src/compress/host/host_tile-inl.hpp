@@ -154,7 +154,7 @@ public:
   }
 
   void check(const BlockRef<const T, Shape>& source, const PayloadHeader<T>& header, T bound,
-             typename Team::template Owned<Misses>& misses) {
+             T fill, typename Team::template Owned<Misses>& misses) {
     const T nudge = header.nudge();
     inverse_along_z(source.extent);
     for (int strip = 0; strip < Shape::parts; strip += lanes) {
@@ -183,21 +183,14 @@ public:
           return uint32_t(bits[0][which][lane]) | uint64_t(bits[1][which][lane]) << 32;
         };
         misses[strip + lane] = {~joined(0), joined(1), ~joined(2)};
+        for (int row = 0; !std::isnan(fill) && row < 64; ++row) {
+          const Cell cell = cell_at<Shape>(strip + lane, row);
+          misses[strip + lane].add_hopeless(
+              uint64_t(may_become_fill(m_values[at(cell.y, cell.z) + cell.x], header, fill))
+              << row);
+        }
       }
     }
-  }
-
-  /// After `check`: a bit for each row whose restored value passes the test.
-  template <class Test>
-  uint64_t restored_rows_where(int strip, const PayloadHeader<T>& header, Test test) const {
-    uint64_t rows = 0;
-    for (int row = 0; row < 64; ++row) {
-      const Cell cell = cell_at<Shape>(strip, row);
-      rows |= uint64_t(test(scalar::denormalise(m_values[at(cell.y, cell.z) + cell.x],
-                                                header.centre, header.step)))
-              << row;
-    }
-    return rows;
   }
 
   void clear() { std::fill(std::begin(m_occupied), std::end(m_occupied), 0); }
