@@ -19,23 +19,30 @@ inline constexpr int cache_line = 64;
 class Lookahead {
 public:
   Lookahead() = default;
+
+  /// The work in hand makes this many `sweeps` over a block of the same size.
   template <class T>
-  Lookahead(const T* first, int64_t row_step, int64_t plane_step, int width, int rows, int planes)
+  Lookahead(const T* first, int64_t row_step, int64_t plane_step, int width, int rows, int planes,
+            int sweeps)
       : m_plane(reinterpret_cast<const char*>(first)), m_next(m_plane),
         m_row_step(row_step * int(sizeof(T))), m_plane_step(plane_step * int(sizeof(T))),
-        m_row_bytes(width * int(sizeof(T))), m_rows(rows), m_planes(planes) {
+        m_row_bytes(width * int(sizeof(T))), m_rows(rows), m_planes(planes), m_share(256 / sweeps) {
     if (m_row_step == m_row_bytes) {
       m_row_bytes *= std::exchange(m_rows, 1);
     }
     m_row_end = m_next + m_row_bytes;
   }
 
-  __attribute__((always_inline)) void advance(int lines) {
+  [[nodiscard]] bool done() const { return m_planes == 0; }
+
+  /// Asks for the share that goes with work on `bytes` bytes.
+  __attribute__((always_inline)) void advance(int bytes) {
+    const int lines = bytes * m_share / (256 * cache_line) + 1;
     if (m_row_end - m_next > lines * cache_line) {
       const char* next = m_next;
       m_next += lines * cache_line;
       for (int line = 0; line < lines; ++line) {
-        __builtin_prefetch(next + line * cache_line, 0, 2);
+        __builtin_prefetch(next + line * cache_line);
       }
     } else if (m_planes > 0) {
       advance_over_rows(lines);
@@ -47,7 +54,7 @@ private:
     const char* next = m_next;
     const char* end = m_row_end;
     for (; lines > 0; --lines) {
-      __builtin_prefetch(next, 0, 2);
+      __builtin_prefetch(next);
       next += cache_line;
       if (next >= end) {
         if (++m_row < m_rows) {
@@ -74,6 +81,7 @@ private:
   int m_rows = 0;
   int m_row = 0;
   int m_planes = 0;
+  int m_share = 0; ///< in 256ths
 };
 
 } // namespace blockwise::detail::host

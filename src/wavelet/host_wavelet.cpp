@@ -34,8 +34,9 @@ public:
       m_place = next;
       next = place_of(m_pass, m_tiling, min(tile + 1, last - 1));
       if (m_pass.stride[0] == 1) {
-        m_ahead = {m_data + next.offset, m_pass.stride[1], m_pass.stride[2],
-                   next.extent[0],       next.extent[1],   next.extent[2]};
+        m_ahead = {
+            m_data + next.offset, m_pass.stride[1], m_pass.stride[2],          next.extent[0],
+            next.extent[1],       next.extent[2],   m_pass.edge[2] > 1 ? 3 : 2};
       }
       const auto& [nx, ny, nz] = m_place.extent;
       // Whole vectors go straight between the field and the registers; anything else is copied.

@@ -34,10 +34,9 @@ template <class T> struct Rows {
 template <int Fixed> inline constexpr int layers_at_once = Fixed == 8 ? 4 : Fixed == 16 ? 2 : 1;
 template <int Fixed, class Tag> using Samples = Bundle<hn::Vec<Tag>, layers_at_once<Fixed>>;
 
-/// Each of three axes asks for a third as much memory as it transforms.
 template <Direction Way, class V, int Capacity>
 HWY_INLINE void lift_and_look_ahead(V (&line)[Capacity], int n, host::Lookahead& ahead) {
-  ahead.advance(ceil_div(n * int(sizeof(V)), 3 * host::cache_line));
+  ahead.advance(n * int(sizeof(V)));
   lift_line<Way>(line, n);
 }
 

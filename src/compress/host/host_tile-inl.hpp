@@ -32,12 +32,15 @@ public:
 
   /// The next block comes into cache while this one is transformed.
   template <class Queue> void look_ahead(const Queue& queue) {
+    m_in_cache = std::exchange(m_expects, false) && m_ahead.done();
     m_ahead = {};
     if (const auto* ticket = queue.upcoming(); ticket != nullptr && ticket->block.stride[0] == 1) {
       const auto& block = ticket->block;
+      m_expects = true;
       constexpr bool flat = Shape::y == 1;
       m_ahead = {&block[{0, 0, 0}], block.stride[flat ? 2 : 1], block.stride[2],
-                 block.extent[0],   block.extent[flat ? 2 : 1], flat ? 1 : block.extent[2]};
+                 block.extent[0],   block.extent[flat ? 2 : 1], flat ? 1 : block.extent[2],
+                 flat ? 2 : 3};
     }
   }
 
@@ -60,6 +63,9 @@ public:
       const int64_t step = dense ? row_step : Shape::x;
       row = dense ? row : copy;
       for (int y = 0; y < rows; ++y, row += step, copy += Shape::x) {
+        if (!m_in_cache) {
+          prefetch_row(block, y, z);
+        }
         for (int x = 0; x < Shape::x; x += lanes) {
           const V value = hn::LoadU(tag, row + x);
           spans[x / lanes % 2].include(value);
@@ -351,12 +357,14 @@ private:
   }
 
   /// With a `RowStep` of 0, every row gets the first row of `values`.
-  template <int RowStep> static void store_rows(const BlockRef<T, Shape>& block, const T* values) {
+  template <int RowStep> void store_rows(const BlockRef<T, Shape>& block, const T* values) const {
     const bool dense = block.whole && block.stride[0] == 1;
     for (int z = block.window.along[2].begin; z < block.window.along[2].end; ++z) {
       for (int y = block.window.along[1].begin; y < block.window.along[1].end; ++y) {
         const T* row = values + RowStep * at(y, z);
-        prefetch_row(block, y, z);
+        if (!m_in_cache) {
+          prefetch_row(block, y, z);
+        }
         if (dense) {
           copy_row(tag, row, 1, &block[{0, y, z}], 1, Shape::x);
         } else if (const Interval xs = block.window.in_row(y, z); xs.begin < xs.end) {
@@ -368,6 +376,8 @@ private:
   }
 
   host::Lookahead m_ahead;
+  bool m_expects = false;  ///< the lookahead has a block
+  bool m_in_cache = false; ///< it brought in all of this one
   const Extent* m_pending_extent = nullptr;
   T* m_values;
   T* m_original;
