@@ -97,8 +97,8 @@ void add_view(const std::string& row, const std::string& name, const BlockShape&
 } // namespace
 
 void add_wavelet_cases() {
-  using Left = Kokkos::LayoutLeft;
-  using Right = Kokkos::LayoutRight;
+  using Left [[maybe_unused]] = Kokkos::LayoutLeft;
+  using Right [[maybe_unused]] = Kokkos::LayoutRight;
 #if defined(BLOCKWISE_ENABLE_DEVICE)
   using Device = blockwise::detail::DeviceSpace;
   const std::int64_t two_gib = std::int64_t(2) << 30;

@@ -70,7 +70,7 @@ public:
     const T bound = m_tolerance.bound;
     m_header.centre = span.centre();
     if (m_header.centre == m_tolerance.named_fill()) {
-      m_header.centre += bound / 64;
+      m_header.centre += bound / 64; // or quiet data would come back as the fill value
     }
     if (span.high - m_header.centre >= bound || m_header.centre - span.low >= bound ||
         m_header.centre == m_tolerance.named_fill()) {
