@@ -51,7 +51,7 @@ template <class Exec, class T, class Layout = Right> struct Trial {
     const std::size_t fastest = std::max_element(rates.begin() + 1, rates.end()) - rates.begin();
     for (std::size_t i = 1; i < rates.size(); ++i) {
       if (!only_fastest_peer || i == fastest) {
-        current.report("", rates[0].value_or(0), contenders[i].name, rates[i], "GB/s");
+        current.report(rates[0].value_or(0), contenders[i].name, rates[i], "GB/s");
       }
     }
     if (compresses) {
@@ -128,7 +128,7 @@ void add_device_ratio(const std::string& row, const std::string& name,
         best = std::max(best, {trial.field.bytes() / double(peer.compress(bound)), peer.name});
       }
     }
-    current.report("", trial.field.bytes() / double(trial.bytes), best.second, best.first, "ratio");
+    current.report(trial.field.bytes() / double(trial.bytes), best.second, best.first, "ratio");
   });
 }
 
@@ -149,7 +149,7 @@ void add_device_cases() {
   add_device_ratio("C5", "wave", wave);
   add_case("C8", "field over workspace", Device::name(), [](Case& current) {
     const Trial<Device, float> trial(wave());
-    current.report("", trial.field.bytes() / double(trial.plan.workspace_bytes()), "limit", 10,
+    current.report(trial.field.bytes() / double(trial.plan.workspace_bytes()), "limit", 10,
                    "ratio");
   });
   add_device_speed<Right>("X1", "wave, relative", wave,

@@ -68,18 +68,17 @@ std::vector<std::optional<double>> Case::rates(const std::vector<Contender>& con
   return result;
 }
 
-void Case::report(const std::string& detail, double ours, const std::string& peer_name,
-                  std::optional<double> peer, const std::string& unit) const {
-  const std::string name = m_name + (detail.empty() ? "" : ", " + detail);
+void Case::report(double ours, const std::string& peer_name, std::optional<double> peer,
+                  const std::string& unit) const {
   rows.push_back({{"row", m_row},
-                  {"case", name},
+                  {"case", m_name},
                   {"space", m_space},
                   {"ours", ours},
                   {"peer", peer ? Json(*peer) : Json()},
                   {"peer_name", peer_name},
                   {"unit", unit},
                   {"ratio", peer ? Json(ours / *peer) : Json()}});
-  std::printf("%-3s %-44s %-6s %8.4g %-7s ", m_row.c_str(), name.c_str(), m_space.c_str(), ours,
+  std::printf("%-3s %-44s %-6s %8.4g %-7s ", m_row.c_str(), m_name.c_str(), m_space.c_str(), ours,
               unit.c_str());
   if (peer) {
     std::printf("%6.2fx %s (%.4g)\n", ours / *peer, peer_name.c_str(), *peer);
@@ -89,11 +88,11 @@ void Case::report(const std::string& detail, double ours, const std::string& pee
   std::fflush(stdout);
 }
 
-void Case::compare(const std::string& detail, const std::vector<Contender>& contenders,
-                   double amount, const std::string& unit) {
+void Case::compare(const std::vector<Contender>& contenders, double amount,
+                   const std::string& unit) {
   const auto measured = rates(contenders, amount);
   for (std::size_t i = 1; i < contenders.size(); ++i) {
-    report(detail, measured[0].value_or(0), contenders[i].name, measured[i], unit);
+    report(measured[0].value_or(0), contenders[i].name, measured[i], unit);
   }
 }
 

@@ -33,12 +33,11 @@ public:
   std::vector<std::optional<double>> rates(const std::vector<Contender>& contenders, double amount);
 
   /// Higher is better. A peer without a value is reported as absent.
-  void report(const std::string& detail, double ours, const std::string& peer_name,
-              std::optional<double> peer, const std::string& unit) const;
+  void report(double ours, const std::string& peer_name, std::optional<double> peer,
+              const std::string& unit) const;
 
-  /// Reports the first of each rate against all the others.
-  void compare(const std::string& detail, const std::vector<Contender>& contenders, double amount,
-               const std::string& unit);
+  /// Times the contenders, and reports ours against each of the others.
+  void compare(const std::vector<Contender>& contenders, double amount, const std::string& unit);
 
 private:
   std::string m_row;

@@ -51,7 +51,7 @@ void add_both_ways(const std::string& row, const std::string& name, std::int64_t
                               peer ? [&] { peer(work.data(), inverse); } : std::function<void()>(),
                               copy});
       }
-      current.compare("", contenders, double(size) / 1e9, "Gcell/s");
+      current.compare(contenders, double(size) / 1e9, "Gcell/s");
       const auto expected = scrambled<Host, T>(size);
       transform(Host(), expected.data(), inverse);
       require(same_bytes(expected, work), "the result differs from the host's");
