@@ -1,8 +1,8 @@
 // Runs the compressor's jobs on an execution space.
 #pragma once
 
-#include "backend/host_launch.hpp"
 #include "compress/host/host_codec.hpp"
+#include <blockwise/detail/backend/host_launch.hpp>
 
 #include <blockwise/detail/backend/spaces.hpp>
 

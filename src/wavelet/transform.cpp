@@ -1,7 +1,7 @@
 #include <blockwise/detail/wavelet/transform.hpp>
 
-#include "backend/host_launch.hpp"
 #include "wavelet/host_wavelet.hpp"
+#include <blockwise/detail/backend/host_launch.hpp>
 
 #include <blockwise/detail/backend/spaces.hpp>
 

@@ -22,7 +22,17 @@
 #if defined(BLOCKWISE_DEVICE_PASS)
 #define BLOCKWISE_UNROLL _Pragma("unroll")
 #define BLOCKWISE_NO_UNROLL _Pragma("unroll 1")
+#define BLOCKWISE_PRAGMA(text) _Pragma(#text)
+#define BLOCKWISE_UNROLL_BY(count) BLOCKWISE_PRAGMA(unroll count)
 #else
 #define BLOCKWISE_UNROLL
 #define BLOCKWISE_NO_UNROLL
+#define BLOCKWISE_UNROLL_BY(count)
+#endif
+
+// For loops over an array that must stay in registers on a CPU too.
+#if defined(BLOCKWISE_DEVICE_PASS) || defined(__CUDACC__)
+#define BLOCKWISE_UNROLL_ALL BLOCKWISE_UNROLL
+#else
+#define BLOCKWISE_UNROLL_ALL _Pragma("GCC unroll 32")
 #endif

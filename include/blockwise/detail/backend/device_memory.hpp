@@ -24,6 +24,15 @@ BLOCKWISE_DEVICE int opaque(int value) {
   return value;
 }
 
+/// The same pointer. The compiler cannot fold its offset into those that follow, which would take
+/// four instructions for each address instead of one.
+template <class T> BLOCKWISE_DEVICE T* opaque(T* pointer) {
+#if defined(__CUDA_ARCH__)
+  asm volatile("" : "+l"(pointer));
+#endif
+  return pointer;
+}
+
 /// Whether `displaced` can take this step.
 BLOCKWISE_INLINE bool is_short_step(int64_t step) { return step < int64_t(1) << 31; }
 

@@ -94,7 +94,11 @@ public:
 #endif
   }
 
-  // These three work between teams.
+  // These work between teams.
+  BLOCKWISE_DEVICE static int64_t claim(int64_t* counter, int64_t amount) {
+    return int64_t(atomicAdd(reinterpret_cast<unsigned long long*>(counter),
+                             static_cast<unsigned long long>(amount)));
+  }
   BLOCKWISE_DEVICE static uint32_t increment(uint32_t* counter) { return atomicAdd(counter, 1U); }
   BLOCKWISE_DEVICE static void post(uint32_t* word, uint32_t value) {
     *static_cast<volatile uint32_t*>(word) = value;
@@ -189,20 +193,33 @@ template <class Kernel> struct TeamFunctor {
   }
 };
 
+/// Passes the kernel as an argument; constant memory would be shared between instances.
+template <class Policy> auto light_weight(const Policy& policy) {
+  return Kokkos::Experimental::require(policy,
+                                       Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+}
+
+/// Runs `functor(member)`. A multiprocessor should have registers for `Resident` teams of
+/// `MostThreads`.
+template <int MostThreads, int Resident, class Functor>
+void launch_teams(const char* label, const DeviceSpace& exec, int teams, int threads,
+                  std::size_t scratch_bytes, const Functor& functor) {
+#if defined(BLOCKWISE_ENABLE_CUDA)
+  using Bounds = Kokkos::LaunchBounds<MostThreads, Resident>;
+#else
+  using Bounds = Kokkos::LaunchBounds<MostThreads, 1>; // HIP counts waves, not teams
+#endif
+  Kokkos::TeamPolicy<DeviceSpace, Bounds> policy(exec, teams, threads);
+  policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes));
+  Kokkos::parallel_for(label, light_weight(policy), functor);
+}
+
 /// Runs `kernel(team, index)` in `teams` teams. The kernel states its `team_size`, and how many
 /// `resident_teams` a multiprocessor should have registers for.
 template <class Kernel>
 void launch_teams(const char* label, const DeviceSpace& exec, int teams, const Kernel& kernel) {
-#if defined(BLOCKWISE_ENABLE_CUDA)
-  using Bounds = Kokkos::LaunchBounds<Kernel::team_size, Kernel::resident_teams>;
-#else
-  using Bounds = Kokkos::LaunchBounds<Kernel::team_size, 1>; // HIP counts waves, not teams
-#endif
-  // The hint passes the kernel as an argument; constant memory would be shared between instances.
-  const auto policy = Kokkos::Experimental::require(
-      Kokkos::TeamPolicy<DeviceSpace, Bounds>(exec, teams, Kernel::team_size),
-      Kokkos::Experimental::WorkItemProperty::HintLightWeight);
-  Kokkos::parallel_for(label, policy, TeamFunctor<Kernel>{kernel});
+  launch_teams<Kernel::team_size, Kernel::resident_teams>(label, exec, teams, Kernel::team_size, 0,
+                                                          TeamFunctor<Kernel>{kernel});
 }
 
 } // namespace blockwise::detail
