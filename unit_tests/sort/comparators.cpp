@@ -15,7 +15,8 @@ struct Lookup {
   Vector<int> table;
   Vector<unsigned> counters; ///< of calls by chance, and of arguments that were no keys
 
-  KOKKOS_FUNCTION bool operator()(int a, int b) const {
+  // Inlined at each comparison of a network, this would take minutes to compile.
+  __attribute__((noinline)) KOKKOS_FUNCTION bool operator()(int a, int b) const {
     if (unsigned(a - first_key) >= table.size() || unsigned(b - first_key) >= table.size()) {
       Kokkos::atomic_fetch_add(&counters(1), 1U);
       return false;

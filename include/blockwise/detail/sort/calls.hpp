@@ -2,6 +2,7 @@
 #pragma once
 
 #include <blockwise/detail/sort/host_segments.hpp>
+#include <blockwise/detail/sort/team_sort.hpp>
 #include <blockwise/detail/view_checks.hpp>
 
 #if defined(BLOCKWISE_ENABLE_DEVICE)

@@ -3,7 +3,7 @@
 
 #include <blockwise/detail/sort/device_bins.hpp>
 #include <blockwise/detail/sort/lane_sort.hpp>
-#include <blockwise/detail/sort/merge.hpp>
+#include <blockwise/detail/sort/rotation.hpp>
 
 namespace blockwise::detail::sorting {
 

@@ -5,7 +5,6 @@
 #include <blockwise/detail/sort/arena.hpp>
 #include <blockwise/detail/sort/host_worker.hpp>
 #include <blockwise/detail/sort/segments.hpp>
-#include <blockwise/detail/sort/team_sort.hpp>
 
 #include <atomic>
 #include <vector>
@@ -14,6 +13,7 @@ namespace blockwise::detail::sorting {
 
 template <class Exec, class Order, class Segments> class HostSegmentSort {
   using List = typename Segments::List;
+  using Entry = typename List::Entry;
   using Worker = HostWorker<Order, List>;
 
 public:
@@ -24,13 +24,13 @@ public:
         m_longest_alone(m_workers == 1 ? longest
                                        : max(m_keys / (2 * m_workers), 2 * keys_worth_a_thread)),
         m_memory(m_workers) {
-    const bool shares = longest > m_longest_alone;
-    const int64_t piece = shares ? max(m_longest_alone, ceil_div(longest, team_size())) : longest;
+    const int64_t piece = min(longest, max(m_longest_alone, ceil_div(longest, m_workers)));
     arena.lend([&](const auto& take) {
+      take(m_spare, longest > m_longest_alone ? longest : 0);
       for (int worker = 0; worker < m_workers; ++worker) {
         auto& own = m_memory[worker];
         own.words.size = Worker::copies ? max(piece, min(m_keys, words_per_batch)) : 0;
-        own.scratch.size = Order::ranked || shares ? (piece + 1) * sizeof(Slot<Order>) : 0;
+        own.scratch.size = Order::ranked ? (piece + 1) * sizeof(Slot<Order>) : 0;
         take(own.vectors, Order::total ? vectors_for(longest) : 0);
         take(own.words.data, own.words.size);
         take(own.scratch.data, own.scratch.size);
@@ -66,13 +66,6 @@ private:
   static constexpr int64_t keys_worth_a_thread = 4096;
   static constexpr int64_t words_per_batch = 1 << 16;
 
-  [[nodiscard]] int team_size() const {
-    const auto nothing = [](const auto& /*member*/) {};
-    return min(
-        m_workers,
-        Kokkos::TeamPolicy<Exec>(m_exec, 1, 1).team_size_max(nothing, Kokkos::ParallelForTag()));
-  }
-
   /// Chunks are equal in keys plus segments.
   [[nodiscard]] int64_t first_of(int64_t chunk, int64_t chunks) const {
     const int64_t weight = ceil_div(m_keys + m_segments.count, chunks) * chunk;
@@ -88,18 +81,34 @@ private:
     return low;
   }
 
+  /// Each thread sorts one piece, and then writes one piece in each round of merges.
   void sort_together(const Segment<List>& segment) const {
-    using Member = typename Kokkos::TeamPolicy<Exec>::member_type;
-    Kokkos::parallel_for(
-        "blockwise::sort::long_segment", Kokkos::TeamPolicy<Exec>(m_exec, 1, team_size()),
-        [&](const Member& member) {
-          const auto& memory = m_memory[member.team_rank()];
-          const HostTeamSort shared(WholeTeam<Member>{member}, segment.list, segment.size);
-          Worker worker(m_order, memory);
-          worker.add(shared.own_piece().list, shared.own_piece().size);
-          worker.finish();
-          shared.merge_pieces(m_order.less, memory.scratch);
-        });
+    const int64_t piece = max(ceil_div(segment.size, m_workers), keys_worth_a_thread);
+    const int pieces = int(ceil_div(segment.size, piece));
+    const auto size_of = [&](int rank) { return min(piece, segment.size - rank * piece); };
+    launch_workers("blockwise::sort::pieces", m_exec, pieces, [&](int rank) {
+      Worker worker(m_order, m_memory[rank]);
+      worker.add(segment.list + rank * piece, size_of(rank));
+      worker.finish();
+    });
+    std::vector<Merger<Entry>> mergers(pieces);
+    for (int64_t run = piece; run < segment.size; run *= 2) {
+      launch_workers("blockwise::sort::copy", m_exec, pieces, [&](int rank) {
+        copy_out(segment.list + rank * piece, size_of(rank), m_spare + rank * piece);
+      });
+      Merger<Entry> rest;
+      for (int rank = 0; rank < pieces; ++rank) {
+        if (const int64_t first = rank * piece; rest.size() == 0) {
+          const int64_t left = min(run, segment.size - first);
+          rest = {m_spare + first, {first, left, min(run, segment.size - first - left)}};
+        }
+        mergers[rank] = rest.take_front(m_order.less, size_of(rank));
+      }
+      launch_workers("blockwise::sort::merge", m_exec, pieces, [&](int rank) {
+        Merger<Entry> own = mergers[rank];
+        own.run(m_order.less, segment.list);
+      });
+    }
   }
 
   const Exec& m_exec;
@@ -109,6 +118,7 @@ private:
   int m_workers;
   int64_t m_longest_alone; ///< a longer segment would hold up the other threads
   std::vector<WorkerMemory<Order>> m_memory;
+  Entry* m_spare = nullptr;
 };
 
 } // namespace blockwise::detail::sorting

@@ -94,9 +94,7 @@ private:
     if constexpr (Order::ranked) {
       const int rank_bits = bit_width(words.size - 1);
       auto* entries = buffer_in<typename List::Entry>(m_memory.scratch).data;
-      for (int64_t i = 0; i < words.size; ++i) {
-        entries[i] = list.get(i);
-      }
+      copy_out(list, words.size, entries);
       for (int64_t i = 0; i < words.size; ++i) {
         list.set(i, entries[words.data[i] & low_bits<Word>(rank_bits)]);
       }

@@ -221,9 +221,9 @@ private:
     m_transposed = true;
   }
 
-  /// Longer code than this would not stay in the instruction cache.
+  /// Longer code would not stay in the instruction cache, and would be slow to compile.
   static constexpr int unrolling =
-      Group::width != any_width && PerLane * sizeof(Item) <= 64 ? 8 : 1;
+      Group::width != any_width && Order::total && sizeof(Item[PerLane]) <= 64 ? 8 : 1;
   /// Enough for each write to fill 32 bytes, the least that a GPU moves.
   static constexpr int most_traded = min(PerLane, sizeof(Order::Entry::key) <= 4 ? 8 : 4);
 

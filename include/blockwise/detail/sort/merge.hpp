@@ -1,94 +1,9 @@
-// Stable merging in place: rotations cut a merge into pieces that are small enough to finish.
+// Stable merging through a buffer, in one thread.
 #pragma once
 
-#include <blockwise/detail/sort/network.hpp>
+#include <blockwise/detail/sort/rotation.hpp>
 
 namespace blockwise::detail::sorting {
-
-/// Two sorted runs that follow each other.
-struct Runs {
-  int64_t first;
-  int64_t left;
-  int64_t right;
-};
-
-/// How many of the first `count` merged keys come from the left run.
-template <class Less, class Keys>
-BLOCKWISE_INLINE int64_t left_share(const Less& less, const Keys& keys, const Runs& runs,
-                                    int64_t count) {
-  int64_t low = max<int64_t>(0, count - runs.right);
-  int64_t high = min(count, runs.left);
-  while (low < high) {
-    const int64_t middle = (low + high) >> 1;
-    if (less(keys[runs.first + runs.left + count - 1 - middle], keys[runs.first + middle])) {
-      high = middle;
-    } else {
-      low = middle + 1;
-    }
-  }
-  return low;
-}
-
-template <class Team, class List>
-BLOCKWISE_INLINE void reverse(const Team& team, const List& list, int64_t size) {
-  for (int64_t i = team.rank(); i < size / 2; i += team.size()) {
-    list.swap(i, size - 1 - i);
-  }
-}
-
-/// Rotates until each `piece` of the runs holds the entries that belong there, and passes those
-/// pieces that are still two runs to `finish`.
-template <class Team, class Less, class List, class Finish>
-BLOCKWISE_INLINE void cut_merge(const Team& team, const Less& less, const List& list, Runs runs,
-                                int64_t piece, const Finish& finish) {
-  struct {
-    int64_t left, right;
-  } waiting[40];
-  int depth = 0;
-  while (true) {
-    const int64_t size = runs.left + runs.right;
-    const bool mixed = runs.left > 0 && runs.right > 0;
-    if (mixed && size > piece) {
-      int64_t half = piece;
-      while (2 * half < size) {
-        half *= 2;
-      }
-      team.barrier();
-      // One thread searches, since an inconsistent comparator could split the team.
-      const int64_t left =
-          team.broadcast(team.rank() == 0 ? left_share(less, list.keys, runs, half) : 0);
-      const int64_t later = runs.left - left;
-      const int64_t sooner = half - left;
-      if (later > 0 && sooner > 0) {
-        const List middle = list + (runs.first + left);
-        reverse(team, middle, later);
-        reverse(team, middle + later, sooner);
-        team.barrier();
-        reverse(team, middle, later + sooner);
-      }
-      waiting[depth++] = {later, runs.right - sooner};
-      runs = {runs.first, left, sooner};
-    } else {
-      if (mixed) {
-        finish(runs);
-      }
-      if (depth-- == 0) {
-        return;
-      }
-      runs = {runs.first + size, waiting[depth].left, waiting[depth].right};
-    }
-  }
-}
-
-/// Cuts the merge of every two runs of this length.
-template <class Team, class Less, class List, class Finish>
-BLOCKWISE_INLINE void cut_merges(const Team& team, const Less& less, const List& list, int64_t size,
-                                 int64_t run, int64_t piece, const Finish& finish) {
-  for (int64_t first = 0; first + run < size; first += 2 * run) {
-    cut_merge(team, less, list, {first, run, min(run, size - first - run)}, piece, finish);
-  }
-  team.barrier();
-}
 
 /// Memory that a sort may overwrite.
 template <class T> struct Buffer {
@@ -96,77 +11,99 @@ template <class T> struct Buffer {
   int64_t size = 0;
 };
 
-/// The progress of a merge from a buffer to a list.
-template <class Entry> struct Cursor {
-  const Entry* left;
-  const Entry* left_end;
-  const Entry* right;
-  const Entry* right_end;
-  int64_t target;
+/// A merge from a copy of two runs back to their list.
+template <class Entry> class Merger {
+public:
+  Merger() = default;
+  /// `copy` holds the entries of the runs, from their first on.
+  BLOCKWISE_INLINE Merger(const Entry* copy, const Runs& runs)
+      : m_left(copy), m_left_end(copy + runs.left), m_right(m_left_end),
+        m_right_end(m_right + runs.right), m_target(runs.first) {}
 
-  [[nodiscard]] BLOCKWISE_INLINE int64_t safe_steps() const {
-    return min(left_end - left, right_end - right);
+  [[nodiscard]] BLOCKWISE_INLINE int64_t size() const {
+    return (m_left_end - m_left) + (m_right_end - m_right);
   }
 
+  /// Splits off the merge that makes the next `count` entries.
+  template <class Less> BLOCKWISE_INLINE Merger take_front(const Less& less, int64_t count) {
+    const int64_t share = left_share(less, Keys{m_left}, m_left_end - m_left, Keys{m_right},
+                                     m_right_end - m_right, count);
+    Merger front = *this;
+    front.m_left_end = m_left += share;
+    front.m_right_end = m_right += count - share;
+    m_target += count;
+    return front;
+  }
+
+  template <class Less, class List> BLOCKWISE_INLINE void run(const Less& less, const List& list) {
+    // Each step of a merge waits for the one before, so the parts of a long one advance in turn.
+    constexpr int count = 4;
+    if (size() < 64 * count) {
+      return finish(less, list);
+    }
+    Merger parts[count];
+    BLOCKWISE_UNROLL_ALL
+    for (int part = 0; part < count; ++part) {
+      parts[part] = take_front(less, size() / (count - part));
+    }
+    for (int64_t steps = largest<int64_t>; steps > 0;) {
+      BLOCKWISE_UNROLL_ALL
+      for (const Merger& part : parts) {
+        steps = min<int64_t>(steps,
+                             min(part.m_left_end - part.m_left, part.m_right_end - part.m_right));
+      }
+      for (int64_t i = 0; i < steps; ++i) {
+        BLOCKWISE_UNROLL_ALL
+        for (Merger& part : parts) {
+          part.step(less, list);
+        }
+      }
+    }
+    BLOCKWISE_UNROLL_ALL
+    for (Merger& part : parts) {
+      part.finish(less, list);
+    }
+  }
+
+private:
+  struct Keys {
+    const Entry* entries;
+    BLOCKWISE_INLINE const auto& operator[](int64_t index) const { return entries[index].key; }
+  };
+
   template <class Less, class List> BLOCKWISE_INLINE void step(const Less& less, const List& list) {
-    const bool from_right = less(right->key, left->key);
-    Entry next = *left;
-    replace_item_if(from_right, next, *right);
-    list.set(target++, next);
-    left += int(!from_right);
-    right += int(from_right);
+    const bool from_right = less(m_right->key, m_left->key);
+    Entry next = *m_left;
+    replace_item_if(from_right, next, *m_right);
+    list.set(m_target++, next);
+    m_left += int(!from_right);
+    m_right += int(from_right);
   }
 
   template <class Less, class List>
   BLOCKWISE_INLINE void finish(const Less& less, const List& list) {
-    while (left < left_end && right < right_end) {
+    while (m_left < m_left_end && m_right < m_right_end) {
       step(less, list);
     }
-    while (left < left_end) {
-      list.set(target++, *left++);
+    while (m_left < m_left_end) {
+      list.set(m_target++, *m_left++);
     }
-    while (right < right_end) {
-      list.set(target++, *right++);
+    while (m_right < m_right_end) {
+      list.set(m_target++, *m_right++);
     }
   }
+
+  const Entry* m_left = nullptr;
+  const Entry* m_left_end = nullptr;
+  const Entry* m_right = nullptr;
+  const Entry* m_right_end = nullptr;
+  int64_t m_target = 0;
 };
 
-/// The buffer must hold both runs. Each step of a merge waits for the one before, so `Parts` of it
-/// advance in turn.
-template <int Parts, class Less, class List>
-BLOCKWISE_INLINE void merge_through(const Less& less, const List& list, const Runs& runs,
-                                    typename List::Entry* buffer) {
-  const int64_t size = runs.left + runs.right;
+template <class List>
+BLOCKWISE_INLINE void copy_out(const List& list, int64_t size, typename List::Entry* copy) {
   for (int64_t i = 0; i < size; ++i) {
-    buffer[i] = list.get(runs.first + i);
-  }
-  Cursor<typename List::Entry> cursors[Parts];
-  int64_t done = 0;
-  int64_t share = 0;
-  BLOCKWISE_UNROLL_ALL
-  for (int part = 0; part < Parts; ++part) {
-    const int64_t end = size * (part + 1) / Parts;
-    // The shares of an inconsistent comparator could overlap.
-    const int64_t next = clamp(left_share(less, list.keys, runs, end), share, share + end - done);
-    cursors[part] = {buffer + share, buffer + next, buffer + runs.left + done - share,
-                     buffer + runs.left + end - next, runs.first + done};
-    done = end;
-    share = next;
-  }
-  for (int64_t steps = Parts > 1 ? size : 0; steps > 0;) {
-    for (const auto& cursor : cursors) {
-      steps = min(steps, cursor.safe_steps());
-    }
-    for (int64_t i = 0; i < steps; ++i) {
-      BLOCKWISE_UNROLL_ALL
-      for (auto& cursor : cursors) {
-        cursor.step(less, list);
-      }
-    }
-  }
-  BLOCKWISE_UNROLL_ALL
-  for (auto& cursor : cursors) {
-    cursor.finish(less, list);
+    copy[i] = list.get(i);
   }
 }
 
@@ -181,13 +118,9 @@ BLOCKWISE_FUNCTION void merge_alone(const Less& less, const List& list, const Ru
   }
   cut_merge(Alone(), less, list, runs, buffer.size, [&](const Runs& piece) {
     const int64_t middle = piece.first + piece.left;
-    if (!less(list.keys[middle], list.keys[middle - 1])) {
-      return;
-    }
-    if (piece.left + piece.right > 256) {
-      merge_through<4>(less, list, piece, buffer.data);
-    } else {
-      merge_through<1>(less, list, piece, buffer.data);
+    if (less(list.keys[middle], list.keys[middle - 1])) {
+      copy_out(list + piece.first, piece.left + piece.right, buffer.data);
+      Merger<typename List::Entry>(buffer.data, piece).run(less, list);
     }
   });
 }

@@ -11,37 +11,23 @@
 
 namespace blockwise::detail::sorting {
 
-/// Each CPU thread of a team sorts one piece, and then has one piece of each round of merges.
-template <class Team, class List> class HostTeamSort {
-public:
-  BLOCKWISE_INLINE HostTeamSort(const Team& team, const List& list, int64_t size)
-      : m_team(team), m_list(list), m_size(size),
-        m_piece(max(ceil_div(size, team.size()), +worth_a_thread)),
-        m_first(min(team.rank() * m_piece, size)) {}
-
-  [[nodiscard]] BLOCKWISE_INLINE Segment<List> own_piece() const {
-    return {m_list + m_first, min(m_piece, m_size - m_first)};
+/// Each CPU thread sorts one piece, and then has one piece of each round of merges.
+template <class Team, class Order, class List>
+BLOCKWISE_FUNCTION void sort_in_host_team(const Team& team, const Order& order, const List& list,
+                                          int64_t size, Buffer<char> scratch) {
+  constexpr int64_t worth_a_thread = 256;
+  const int64_t piece = max(ceil_div(size, team.size()), worth_a_thread);
+  const int64_t first = min(team.rank() * piece, size);
+  scratch.size /= ceil_div(max(size, piece), piece);
+  scratch.data += first < size ? scratch.size * team.rank() : 0;
+  sort_alone(order, list + first, min(piece, size - first), scratch);
+  for (int64_t run = piece; run < size; run *= 2) {
+    Runs own{first, 0, 0};
+    cut_merges(team, order.less, list, size, run, piece,
+               [&](const Runs& runs) { own = runs.first == first ? runs : own; });
+    merge_alone(order.less, list, own, buffer_in<typename List::Entry>(scratch));
   }
-
-  /// The scratch is this thread's own.
-  template <class Less>
-  BLOCKWISE_FUNCTION void merge_pieces(const Less& less, Buffer<char> scratch) const {
-    for (int64_t run = m_piece; run < m_size; run *= 2) {
-      Runs own{m_first, 0, 0};
-      cut_merges(m_team, less, m_list, m_size, run, m_piece,
-                 [&](const Runs& runs) { own = runs.first == m_first ? runs : own; });
-      merge_alone(less, m_list, own, buffer_in<typename List::Entry>(scratch));
-    }
-  }
-
-private:
-  static constexpr int64_t worth_a_thread = 256;
-  Team m_team;
-  List m_list;
-  int64_t m_size;
-  int64_t m_piece;
-  int64_t m_first;
-};
+}
 
 template <class Member, class Order, class List>
 BLOCKWISE_INLINE void sort_in_team(const Member& member, const Order& order, const List& list,
@@ -58,11 +44,7 @@ BLOCKWISE_INLINE void sort_in_team(const Member& member, const Order& order, con
     device_team_sort<2>(team, lanes, order).sort(list, size, {});
   }
 #else
-  scratch.size /= team.size();
-  scratch.data += scratch.size * team.rank();
-  const HostTeamSort shared(team, list, size);
-  sort_alone(order, shared.own_piece().list, shared.own_piece().size, scratch);
-  shared.merge_pieces(order.less, scratch);
+  sort_in_host_team(team, order, list, size, scratch);
 #endif
   team.barrier();
 }

@@ -20,7 +20,7 @@ inline constexpr int longest_by_network = 0;
 
 template <class Order>
 inline constexpr int thread_tile = fitting_registers(sizeof(typename Order::Item),
-                                                     longest_in_registers);
+                                                     Order::total ? longest_in_registers : 16);
 
 // On a short array, GCC warns of the branches for longer ones.
 #pragma GCC diagnostic push
