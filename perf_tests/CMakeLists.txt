@@ -3,14 +3,15 @@ find_package(CLI11 2 REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
 
 # The parts without Kokkos, which a GPU compiler need not see.
-add_library(bench_host OBJECT report.cpp peers/host_peers.cpp)
+add_library(bench_host OBJECT report.cpp peers/host_peers.cpp peers/host_sampling.cpp)
 target_link_libraries(bench_host PUBLIC blockwise_host benchmark::benchmark
                                  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
-target_include_directories(bench_host PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(bench_host PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
+                                             ${PROJECT_SOURCE_DIR}/unit_tests)
 blockwise_host_only(bench_host)
 blockwise_warnings(bench_host)
 
-add_executable(blockwise_bench compress.cpp main.cpp ratio.cpp wavelet.cpp)
+add_executable(blockwise_bench compress.cpp erf.cpp main.cpp random.cpp ratio.cpp wavelet.cpp)
 target_link_libraries(blockwise_bench PRIVATE blockwise bench_host)
 target_include_directories(blockwise_bench PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 blockwise_warnings(blockwise_bench)
@@ -33,18 +34,27 @@ function(blockwise_use_peer target peer header)
   endif()
 endfunction()
 
+blockwise_use_peer(bench_host BOOST_MATH boost/math/special_functions/erf.hpp)
 blockwise_use_peer(bench_host CVXCOMPRESS Wavelet_Transform_Fast.hxx cvxcompress)
 blockwise_use_peer(bench_host SPERR SPERR_C_API.h SPERR)
 blockwise_use_peer(bench_host SZ3 sz3c.h SZ3c)
 blockwise_use_peer(bench_host ZFP zfp.h zfp)
 
-add_library(bench_device_peers OBJECT peers/device_peers.cpp)
+add_library(bench_device_peers OBJECT peers/device_peers.cpp peers/device_sampling.cpp)
 target_link_libraries(bench_device_peers PRIVATE blockwise bench_host)
 target_link_libraries(blockwise_bench PRIVATE bench_device_peers)
 if(BLOCKWISE_ENABLE_CUDA)
+  blockwise_use_peer(bench_device_peers CURAND curand.h curand)
   blockwise_use_peer(bench_device_peers CUSZP cuSZp.h cuSZp)
   blockwise_use_peer(bench_device_peers CUDA_COMPRESS wavelet_slow.cuh)
 endif()
+
+# What scripts/inverse_erf/plot.py draws.
+add_executable(erf_errors erf_errors.cpp)
+target_link_libraries(erf_errors PRIVATE blockwise_host)
+target_include_directories(erf_errors PRIVATE ${PROJECT_SOURCE_DIR}/unit_tests)
+blockwise_host_only(erf_errors)
+blockwise_warnings(erf_errors)
 
 if(BLOCKWISE_BUILD_TESTS)
   add_test(NAME benchmarks COMMAND blockwise_bench --small)

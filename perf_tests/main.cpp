@@ -6,5 +6,7 @@ int main(int argc, char** argv) {
     bench::add_wavelet_cases();
     bench::add_compress_cases();
     bench::add_ratio_cases();
+    bench::add_erf_cases();
+    bench::add_random_cases();
   });
 }

@@ -14,6 +14,9 @@ using Host = Kokkos::OpenMP;
 using Host = Kokkos::Serial;
 #endif
 
+template <class Exec, class T> using Flat = Kokkos::View<T*, typename Exec::memory_space>;
+template <class Exec> using Range = Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>>;
+
 /// Whether two contiguous Views, in any memory, hold the same bytes.
 template <class A, class B> bool same_bytes(const A& a, const B& b) {
   const auto first = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), a);
@@ -22,8 +25,12 @@ template <class A, class B> bool same_bytes(const A& a, const B& b) {
          std::memcmp(first.data(), second.data(), a.size() * sizeof(*a.data())) == 0;
 }
 
+template <class T> std::string type_name() { return sizeof(T) == 4 ? "float" : "double"; }
+
 void add_wavelet_cases();
 void add_compress_cases();
 void add_ratio_cases();
+void add_erf_cases();
+void add_random_cases();
 
 } // namespace bench

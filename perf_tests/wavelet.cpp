@@ -5,13 +5,10 @@
 
 namespace bench {
 
-template <class Exec, class T> using Flat = Kokkos::View<T*, typename Exec::memory_space>;
-
 template <class Exec, class T> Flat<Exec, T> scrambled(std::int64_t size) {
   Flat<Exec, T> values("values", size);
   Kokkos::parallel_for(
-      Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>>(0, size),
-      KOKKOS_LAMBDA(std::int64_t i) {
+      Range<Exec>(0, size), KOKKOS_LAMBDA(std::int64_t i) {
         const std::uint64_t mixed = std::uint64_t(i) * 0x9E3779B97F4A7C15U;
         values(i) = T((mixed ^ mixed >> 29) * 0xD1342543DE82EF95U >> 40) * T(0x1p-23) - 1;
       });

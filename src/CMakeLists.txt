@@ -16,8 +16,11 @@ add_library(blockwise_host
   compress/format/box.cpp
   compress/format/container.cpp
   compress/job_setup.cpp
+  erf/host_erf.cpp
   io/file.cpp
   io/npy.cpp
+  random/host_random.cpp
+  rows/rows.cpp
   wavelet/host_wavelet.cpp
   wavelet/pass.cpp)
 blockwise_sources_per_type(blockwise_host compress/host/host_codec.cpp)
@@ -34,10 +37,13 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     --param=max-completely-peel-times=32 --param=max-completely-peeled-insns=2000)
 endif()
 
-add_library(blockwise compress/codec.cpp wavelet/transform.cpp)
+add_library(blockwise compress/codec.cpp erf/over_views.cpp random/fill.cpp wavelet/transform.cpp)
 add_library(Blockwise::blockwise ALIAS blockwise)
 if(blockwise_device_backend)
-  target_sources(blockwise PRIVATE compress/device/device_reductions.cpp)
+  target_sources(blockwise PRIVATE
+    compress/device/device_reductions.cpp
+    erf/device_erf.cpp
+    random/device_random.cpp)
   blockwise_sources_per_type(blockwise
     compress/device/device_decoder.cpp
     compress/device/device_encoder.cpp

@@ -9,6 +9,17 @@ add_library(test_main OBJECT support/main.cpp)
 target_link_libraries(test_main PUBLIC blockwise Catch2::Catch2)
 target_include_directories(test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 
+find_package(Boost 1.74 REQUIRED CONFIG)
+find_path(MPFR_INCLUDE_DIR mpfr.h REQUIRED)
+find_library(MPFR_LIBRARY mpfr REQUIRED)
+find_library(GMP_LIBRARY gmp REQUIRED)
+add_library(mpfr_reference STATIC erf/mpfr_error.cpp)
+target_include_directories(mpfr_reference PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${MPFR_INCLUDE_DIR})
+target_link_libraries(mpfr_reference PRIVATE blockwise_host Boost::headers ${MPFR_LIBRARY}
+                                             ${GMP_LIBRARY})
+blockwise_host_only(mpfr_reference)
+blockwise_warnings(mpfr_reference)
+
 # A test of `part` runs the cases with that tag. Further arguments set its environment.
 function(blockwise_add_test name backend part)
   add_test(NAME ${name} COMMAND blockwise_tests_${backend} "[${part}]")
@@ -24,12 +35,16 @@ foreach(backend IN LISTS blockwise_backends)
     compress/plan.cpp
     compress/same_bits.cpp
     compress/special_values.cpp
+    erf/accuracy.cpp
+    erf/views.cpp
+    random/sequence.cpp
+    random/statistics.cpp
     wavelet/wavelet.cpp)
   target_compile_definitions(${target} PRIVATE BLOCKWISE_TEST_SPACE=${space_${backend}})
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
-  target_link_libraries(${target} PRIVATE test_main hwy::hwy)
+  target_link_libraries(${target} PRIVATE test_main hwy::hwy mpfr_reference)
   blockwise_warnings(${target})
-  foreach(part wavelet compress)
+  foreach(part wavelet compress erf random)
     if(backend STREQUAL "openmp")
       foreach(threads 2 5)
         blockwise_add_test(${part}.openmp.${threads} openmp ${part} OMP_NUM_THREADS=${threads})
@@ -43,22 +58,27 @@ foreach(backend IN LISTS blockwise_backends)
   set_tests_properties(large.${backend} PROPERTIES LABELS "${backend};compress" RUN_SERIAL ON)
 endforeach()
 
-if(BLOCKWISE_BUILD_COMMAND)
-  function(blockwise_has_numpy result python)
-    execute_process(COMMAND ${python} -c "import numpy" RESULT_VARIABLE failed ERROR_QUIET)
-    if(failed)
-      set(${result} FALSE PARENT_SCOPE)
-    endif()
-  endfunction()
-  find_program(BLOCKWISE_PYTHON python3 VALIDATOR blockwise_has_numpy)
-  if(BLOCKWISE_PYTHON)
-    add_test(NAME cli COMMAND ${BLOCKWISE_PYTHON} -B -m unittest discover
-                              -s ${CMAKE_CURRENT_SOURCE_DIR}/cli)
-    set_tests_properties(cli PROPERTIES LABELS cli
-                                        ENVIRONMENT BLOCKWISE=$<TARGET_FILE:blockwise_command>)
-  else()
-    message(WARNING "No python3 with NumPy was found, so the command will not be tested.")
+# Every float takes minutes on one core, so only the fastest back end checks them: ctest -C Full
+set(fastest ${blockwise_backends})
+list(SORT fastest) # cuda and hip, then openmp, then serial
+list(GET fastest 0 fastest)
+add_test(NAME erf.every_float COMMAND blockwise_tests_${fastest} "[every_float]" CONFIGURATIONS Full)
+set_tests_properties(erf.every_float PROPERTIES LABELS "${fastest};erf" RUN_SERIAL ON)
+
+function(blockwise_has_numpy result python)
+  execute_process(COMMAND ${python} -c "import numpy" RESULT_VARIABLE failed ERROR_QUIET)
+  if(failed)
+    set(${result} FALSE PARENT_SCOPE)
   endif()
+endfunction()
+find_program(BLOCKWISE_PYTHON python3 VALIDATOR blockwise_has_numpy)
+if(NOT BLOCKWISE_PYTHON)
+  message(WARNING "No python3 with NumPy was found, so no .npy output will be tested.")
+elseif(BLOCKWISE_BUILD_COMMAND)
+  add_test(NAME cli COMMAND ${BLOCKWISE_PYTHON} -B -m unittest discover
+                            -s ${CMAKE_CURRENT_SOURCE_DIR}/cli)
+  set_tests_properties(cli PROPERTIES LABELS cli
+                                      ENVIRONMENT BLOCKWISE=$<TARGET_FILE:blockwise_command>)
 endif()
 
 set(prefix ${CMAKE_CURRENT_BINARY_DIR}/prefix)

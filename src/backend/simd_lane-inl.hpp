@@ -89,6 +89,70 @@ template <class I, class V> HWY_INLINE I push_sign(I bits, V a) {
   return bits + bits - sign_mask(a);
 }
 
+template <class V> using LaneOf = hn::TFromV<V>;
+template <class V> using BitsOf = hn::Vec<hn::RebindToUnsigned<hn::DFromV<V>>>;
+
+template <class V> HWY_INLINE BitsOf<V> bits_of(V a) {
+  return hn::BitCast(hn::DFromV<BitsOf<V>>(), a);
+}
+template <class U> HWY_INLINE auto with_bits(U bits) {
+  return hn::BitCast(hn::RebindToFloat<hn::DFromV<U>>(), bits);
+}
+template <class U> HWY_INLINE auto as_signed(U a) { return hn::BitCast(SignedTag<U>(), a); }
+template <int Count, class U> HWY_INLINE U shifted_right(U a) { return hn::ShiftRight<Count>(a); }
+
+template <class V, class Mask> HWY_INLINE bool in_every_lane(Mask condition) {
+  return hn::AllTrue(hn::DFromV<V>(), condition);
+}
+
+template <class U> HWY_INLINE U wide_product(U a, uint32_t b) {
+#if HWY_TARGET == HWY_SCALAR
+  return splat<U>(uint64_t(uint32_t(hn::GetLane(a))) * b);
+#else
+  const hn::Repartition<uint32_t, hn::DFromV<U>> words;
+  return hn::MulEven(hn::BitCast(words, a), hn::Set(words, b));
+#endif
+}
+template <class U> HWY_INLINE U upper_word(U a) { return hn::ShiftRight<32>(a); }
+/// Nothing reads the upper half of a lane that holds a word, so it need not be cleared.
+template <class U> HWY_INLINE U lower_word(U a) { return a; }
+template <class U> HWY_INLINE U joined(U low, U high) {
+  return hn::OrAnd(hn::ShiftLeft<32>(high), low, splat<U>(0xFFFFFFFFU));
+}
+
+/// Stores the lanes of two vectors in turn, as words of any size.
+template <class U, class Word> HWY_INLINE void store_in_turn(U first, U second, Word* target) {
+  hn::TFromV<U> lanes[2 * lanes_of<hn::DFromV<U>>];
+  hn::StoreInterleaved2(first, second, hn::DFromV<U>(), lanes);
+  std::memcpy(target, lanes, sizeof(lanes));
+}
+
+template <class V> inline constexpr bool scans_tables = true;
+
+/// Permutes registers where a few hold the table, since gathers are slow on most CPUs.
+template <int Count, class T, class U>
+HWY_INLINE auto look_up(const T* table, U index, bool /*upper_word_only*/ = false) {
+  using Tag = hn::Rebind<T, hn::DFromV<U>>;
+  constexpr int lanes = lanes_of<Tag>;
+  if constexpr (Count == lanes) {
+    const auto lane = hn::IndicesFromVec(Tag(), index & splat<U>(lanes - 1));
+    return hn::TableLookupLanes(hn::LoadU(Tag(), table), lane);
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  } else if constexpr (Count == 2 * lanes) {
+    const auto low = bits_of(hn::LoadU(Tag(), table)).raw;
+    const auto high = bits_of(hn::LoadU(Tag(), table + lanes)).raw;
+    return with_bits(U{sizeof(T) == 4 ? _mm512_permutex2var_epi32(low, index.raw, high)
+                                      : _mm512_permutex2var_epi64(low, index.raw, high)});
+#endif
+  } else if constexpr (Count <= 4 * lanes) {
+    const auto upper = hn::RebindMask(Tag(), hn::TestBit(index, splat<U>(Count / 2)));
+    return select(upper, look_up<Count / 2>(table + Count / 2, index),
+                  look_up<Count / 2>(table, index));
+  } else {
+    return hn::GatherIndex(Tag(), table, as_signed(index));
+  }
+}
+
 template <class V, int Count>
 HWY_INLINE Bundle<V, Count> operator+(Bundle<V, Count> a, const Bundle<V, Count>& b) {
   for (int i = 0; i < Count; ++i) {

@@ -13,6 +13,12 @@ using Host = Kokkos::Serial;
 using Host = Kokkos::OpenMP;
 #endif
 
+#if defined(BLOCKWISE_ENABLE_OPENMP)
+using WholeHost = Kokkos::OpenMP;
+#else
+using WholeHost = Kokkos::Serial;
+#endif
+
 /// Calls `check` once for each instruction set that this CPU has, with the better ones switched
 /// off.
 template <class Check> void for_each_host_target(Check check) {

@@ -1,6 +1,7 @@
 // What every public entry asks of its execution space and Views.
 #pragma once
 
+#include <blockwise/detail/array_ref.hpp>
 #include <blockwise/detail/backend/spaces.hpp>
 #include <blockwise/detail/field_ref.hpp>
 
@@ -36,6 +37,24 @@ template <class Exec, class View> auto writable_field_ref(const View& view) {
   static_assert(!std::is_const_v<typename View::value_type>,
                 "This call writes to the field, so its View cannot be const.");
   return field_ref<Exec>(view);
+}
+
+/// `T` is the View's value type, const if the call only reads.
+template <class Exec, class T, class View> ArrayRef<T> array_ref(const View& view) {
+  check_reachable<Exec, View>();
+  using Value = typename View::non_const_value_type;
+  static_assert(std::is_same_v<Value, float> || std::is_same_v<Value, double>,
+                "The View must hold float or double.");
+  static_assert(std::is_same_v<Value, std::remove_const_t<T>>,
+                "The Views must hold the same type.");
+  static_assert(std::is_const_v<T> || !std::is_const_v<typename View::value_type>,
+                "This call writes to the View, so it cannot be const.");
+  ArrayRef<T> array{view.data(), {int(View::rank)}};
+  for (int axis = 0; axis < array.shape.rank; ++axis) {
+    array.shape.extents[axis] = std::int64_t(view.extent(axis));
+    array.shape.strides[axis] = std::int64_t(view.stride(axis));
+  }
+  return array;
 }
 
 } // namespace blockwise::detail

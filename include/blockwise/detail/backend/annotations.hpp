@@ -26,3 +26,12 @@
 #define BLOCKWISE_UNROLL
 #define BLOCKWISE_NO_UNROLL
 #endif
+
+// For a short loop whose constants should be folded on a CPU too.
+#if defined(BLOCKWISE_DEVICE_PASS) || defined(__clang__)
+#define BLOCKWISE_ALWAYS_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define BLOCKWISE_ALWAYS_UNROLL
+#else
+#define BLOCKWISE_ALWAYS_UNROLL _Pragma("GCC unroll 32")
+#endif

@@ -15,6 +15,22 @@ BLOCKWISE_INLINE double fused(double a, double b, double c) { return ::fma(a, b,
 /// A rounded product, which the compiler may not contract into a following sum.
 template <class T> BLOCKWISE_INLINE T product(T a, T b) { return fused(a, b, -T(0)); }
 
+/// The same value. If it is a product, the compiler may not contract it into a following sum.
+template <class T> BLOCKWISE_INLINE T as_rounded(T a) {
+#if defined(__CUDA_ARCH__)
+  return sizeof(T) == 4 ? T(__fadd_rn(float(a), -0.0F)) : T(__dadd_rn(a, -0.0));
+#else
+#if defined(BLOCKWISE_DEVICE_PASS)
+  asm("" : "+v"(a));
+#elif defined(__x86_64__)
+  asm("" : "+x"(a));
+#else
+  asm("" : "+m"(a));
+#endif
+  return a;
+#endif
+}
+
 BLOCKWISE_INLINE float magnitude(float a) { return ::fabsf(a); }
 BLOCKWISE_INLINE double magnitude(double a) { return ::fabs(a); }
 BLOCKWISE_INLINE float whole_part(float a) { return ::truncf(a); }
@@ -60,6 +76,46 @@ template <class T> BLOCKWISE_INLINE SignedOf<T> sign_mask(T a) {
 /// Shifts the sign bit of `a` into the low end of `bits`.
 template <class T> BLOCKWISE_INLINE uint32_t push_sign(uint32_t bits, T a) {
   return funnel_right(uint32_t(bit_cast<UnsignedOf<T>>(a) >> (8 * sizeof(T) - 32)), bits, 31);
+}
+
+template <class V> using LaneOf = V;
+template <class V> using BitsOf = UnsignedOf<V>;
+
+template <class T> BLOCKWISE_INLINE BitsOf<T> bits_of(T a) { return bit_cast<BitsOf<T>>(a); }
+BLOCKWISE_INLINE float with_bits(uint32_t bits) { return bit_cast<float>(bits); }
+BLOCKWISE_INLINE double with_bits(uint64_t bits) { return bit_cast<double>(bits); }
+template <class U> BLOCKWISE_INLINE SignedOf<U> as_signed(U a) { return SignedOf<U>(a); }
+template <int Count, class U> BLOCKWISE_INLINE U shifted_right(U a) { return a >> Count; }
+
+template <class V> BLOCKWISE_INLINE bool in_every_lane(bool condition) { return condition; }
+
+/// A word of 32 bits times a constant. In a vector, each word is the lower half of a lane of 64.
+BLOCKWISE_INLINE uint64_t wide_product(uint32_t a, uint32_t b) {
+#if defined(__CUDA_ARCH__)
+  uint64_t wide; // left to itself, the compiler follows each product with a sum of zero
+  asm("mul.wide.u32 %0, %1, %2;" : "=l"(wide) : "r"(a), "r"(b));
+  return wide;
+#else
+  return uint64_t(a) * b;
+#endif
+}
+BLOCKWISE_INLINE uint32_t upper_word(uint64_t a) { return uint32_t(a >> 32); }
+BLOCKWISE_INLINE uint32_t lower_word(uint64_t a) { return uint32_t(a); }
+BLOCKWISE_INLINE uint64_t joined(uint32_t low, uint32_t high) { return uint64_t(high) << 32 | low; }
+
+/// Whether `look_up` takes longer in a longer table.
+template <class V> inline constexpr bool scans_tables = false;
+
+/// `table[index]`, from a constant table of `Count` entries. Where their lower words are known to
+/// be zero, a GPU saves half of the load, which is what limits it.
+template <int Count, class T>
+BLOCKWISE_INLINE T look_up(const T* table, BitsOf<T> index, [[maybe_unused]] bool upper_word_only) {
+#if defined(__CUDA_ARCH__)
+  if (sizeof(T) == 8 && upper_word_only) {
+    return T(__hiloint2double(__ldg(reinterpret_cast<const int*>(table + index) + 1), 0));
+  }
+#endif
+  return table[index];
 }
 
 } // namespace blockwise::detail::scalar

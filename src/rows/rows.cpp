@@ -1,0 +1,90 @@
+#include "rows/rows.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace blockwise::detail {
+
+Rows::Rows(const ArrayShape& shape, const PerAxis& source_strides) : m_count(0) {
+  for (int i = 0; i < shape.rank; ++i) {
+    if (shape.extents[i] != 1) {
+      m_axes[m_count++] = {shape.extents[i], {shape.strides[i], source_strides[i]}};
+    }
+  }
+  sort_axes(0);
+  int last = 0;
+  for (int i = 1; i < m_count; ++i) {
+    Axis& inner = m_axes[last];
+    const Axis axis = std::exchange(m_axes[i], Axis());
+    if (axis.step.cell == inner.step.cell * inner.extent &&
+        axis.step.source == inner.step.source * inner.extent) {
+      inner.extent *= axis.extent;
+    } else {
+      m_axes[++last] = axis;
+    }
+  }
+  m_count = last + 1;
+}
+
+void Rows::sort_axes(int first) {
+  for (auto* axis = &m_axes[first]; axis < &m_axes[0] + m_count; ++axis) {
+    std::iter_swap(axis, std::min_element(axis, &m_axes[0] + m_count, [](auto& a, auto& b) {
+                     return a.step.cell < b.step.cell;
+                   }));
+  }
+}
+
+int64_t Rows::size() const {
+  int64_t cells = 1;
+  for (const Axis& axis : m_axes) {
+    cells *= axis.extent;
+  }
+  return cells;
+}
+
+Rows Rows::along_outer(int i) const {
+  Rows turned = *this;
+  std::swap(turned.m_axes[0], turned.m_axes[i + 1]);
+  turned.m_count = max(m_count, i + 2);
+  turned.sort_axes(1);
+  return turned;
+}
+
+Rows Rows::along_source() const {
+  if (row().step.source == 1) {
+    return *this;
+  }
+  int i = 0;
+  while (outer(i).step.source != 1) { // true of the unused axes, if of no other
+    ++i;
+  }
+  return along_outer(i);
+}
+
+Rows Rows::part(int index, int parts) const {
+  // The slowest axis that divides evenly enough keeps the parts apart in memory.
+  const auto rank = [parts](const Axis& axis) {
+    return std::pair(axis.extent % parts == 0 ? 16 * int64_t(parts)
+                                              : min<int64_t>(axis.extent, 16 * int64_t(parts)),
+                     axis.step.cell);
+  };
+  Rows own = *this;
+  Axis& cut = *std::max_element(&own.m_axes[0], &own.m_axes[0] + m_count,
+                                [&](const Axis& a, const Axis& b) { return rank(a) < rank(b); });
+  const auto start_of = [&](int i) {
+    return cut.extent / parts * i + min<int64_t>(cut.extent % parts, i);
+  };
+  own.m_start.advance(cut.step, start_of(index));
+  cut.extent = start_of(index + 1) - start_of(index);
+  return own;
+}
+
+std::string extents_text(const ArrayShape& shape) {
+  std::string text;
+  for (int i = 0; i < shape.rank; ++i) {
+    text += (i > 0 ? "x" : "") + std::to_string(shape.extents[i]);
+  }
+  return text;
+}
+
+} // namespace blockwise::detail
