@@ -25,7 +25,9 @@ std::vector<T> in_place(InverseErf function, const std::vector<T>& arguments) {
 }
 
 /// The products, and then the function of each, from one kernel that a compiler may contract.
-template <class T> auto of_products(InverseErf function, const std::vector<T>& factors) {
+template <class T>
+std::pair<std::vector<T>, std::vector<T>> of_products(InverseErf function,
+                                                      const std::vector<T>& factors) {
   const auto products = to_space<Exec>(factors);
   const auto results = to_space<Exec>(factors);
   Kokkos::parallel_for(
