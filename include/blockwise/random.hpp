@@ -76,8 +76,8 @@ private:
   using Block = detail::SampleBits<T>;
 
   KOKKOS_FORCEINLINE_FUNCTION void refill() {
-    m_block =
-        detail::block_of<T>(detail::RoundKeys(m_next.value()), m_next.stream(), m_next.offset());
+    m_block = detail::block_of<T>(detail::RoundKeys(m_next.value()), m_next.stream(),
+                                  m_next.offset() / Block::count);
   }
 
   /// Moves the rest up, since an array with a varying index could not stay in registers.

@@ -18,7 +18,7 @@ from mpmath import mp, mpf
 
 mp.dps = 70
 HEADERS = Path(__file__).resolve().parents[2] / "include/blockwise/detail/erf"
-CORE_BINADES = 8
+PIECES = 32
 NODES = 48
 REWEIGHTINGS = 8
 UPPER_WORD_BITS = 21
@@ -34,6 +34,7 @@ class Precision:
     suffix: str
     bits: int
     deepest_binade: int
+    core_binades: int
     terms: int
     full_terms: int  # higher powers keep only the upper word of a double
     log_terms: int
@@ -43,8 +44,8 @@ class Precision:
 
 
 PRECISIONS = (
-    Precision("float", "F", 24, 149, terms=7, full_terms=7, log_terms=8),
-    Precision("double", "", 53, 1074, terms=16, full_terms=10, log_terms=20),
+    Precision("float", "F", 24, 149, core_binades=12, terms=7, full_terms=7, log_terms=8),
+    Precision("double", "", 53, 1074, core_binades=8, terms=16, full_terms=10, log_terms=20),
 )
 
 
@@ -175,16 +176,18 @@ def fit_pieces(precision: Precision, factor: mpf, log_error: mpf) -> list[list[f
             bounds.append(0.5 + mp.ldexp(error / exact(t), bits))
         return coefficients
 
-    core = half_binades(mp.ldexp(1, -CORE_BINADES), 1)
-    tail = half_binades(mpf(CORE_BINADES), precision.deepest_binade)
-    pieces = [fit(lambda t: high - t, high - low, mpf(0)) for low, high in core] + [
+    core = half_binades(mp.ldexp(1, -precision.core_binades), 1)
+    tail = half_binades(mpf(precision.core_binades), precision.deepest_binade)
+    core_pieces = [fit(lambda t: high - t, high - low, mpf(0)) for low, high in core]
+    tail_pieces = [
         fit(lambda t: 2 ** -(low + t), high - low, log_error + half_ulp((high - low) / 2, bits))
         for low, high in tail
     ]
     print(f"{precision.name}, {float(factor):.3f} erfcinv: within {float(max(bounds)):.2f} ulp")
     if max(bounds) > PROMISED_ULP:
         sys.exit(f"that is more than {PROMISED_ULP} ulp")
-    return pieces
+    unused = [[0.0] * precision.terms] * (PIECES - len(tail_pieces) - len(core_pieces))
+    return tail_pieces + unused + core_pieces
 
 
 def braced(values: Sequence[float], precision: Precision) -> str:
@@ -202,7 +205,7 @@ def header(precision: Precision) -> str:
         return "\n".join(braced(row, precision) for row in by_power)
 
     name = precision.name
-    shape = f"{name}, {precision.terms}, {precision.full_terms}, {precision.log_terms}"
+    sizes = (precision.core_binades, precision.terms, precision.full_terms, precision.log_terms)
     return f"""\
 // Written by scripts/inverse_erf/fit.py. Do not edit.
 #pragma once
@@ -213,19 +216,18 @@ namespace blockwise::detail {{
 
 // clang-format off
 template <> struct Fitted<{name}> {{
-  using Tables = ErfTables<{shape}>;
-  BLOCKWISE_INLINE static const Tables& tables() {{
-    static constexpr Tables fitted{{{{{{
+  using Tables = ErfTables<{name}, {", ".join(map(str, sizes))}>;
+  BLOCKWISE_FUNCTION static constexpr Tables tables() {{
+    return {{{{{{
     // erfcinv
 {table(mpf(1))}
     }}, {{
     // sqrt(2) erfcinv
 {table(mp.sqrt(2))}
-    }}}},
+    }}}}, {{
     // 1 - log2(1.5 + t)
 {braced(log, precision)}
-    }};
-    return fitted;
+    }}}};
   }}
 }};
 // clang-format on

@@ -127,11 +127,9 @@ template <class U, class Word> HWY_INLINE void store_in_turn(U first, U second, 
   std::memcpy(target, lanes, sizeof(lanes));
 }
 
-template <class V> inline constexpr bool scans_tables = true;
-
-/// Permutes registers where a few hold the table, since gathers are slow on most CPUs.
-template <int Count, class T, class U>
-HWY_INLINE auto look_up(const T* table, U index, bool /*upper_word_only*/ = false) {
+/// `table[index % Count]`. Permutes registers where a few hold the table, since gathers are slow on
+/// most CPUs.
+template <int Count, class T, class U> HWY_INLINE auto look_up(const T* table, U index) {
   using Tag = hn::Rebind<T, hn::DFromV<U>>;
   constexpr int lanes = lanes_of<Tag>;
   if constexpr (Count == lanes) {
@@ -149,7 +147,7 @@ HWY_INLINE auto look_up(const T* table, U index, bool /*upper_word_only*/ = fals
     return select(upper, look_up<Count / 2>(table + Count / 2, index),
                   look_up<Count / 2>(table, index));
   } else {
-    return hn::GatherIndex(Tag(), table, as_signed(index));
+    return hn::GatherIndex(Tag(), table, as_signed(index & splat<U>(Count - 1)));
   }
 }
 

@@ -9,12 +9,10 @@
 #define HWY_TARGET_INCLUDE "erf/host_erf.cpp"
 #include <hwy/foreach_target.h>
 
-#include "backend/simd_lane-inl.hpp"
+#include "erf/simd_inverse-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace blockwise::detail::HWY_NAMESPACE {
-
-#include <blockwise/detail/erf/inverse.inc>
 
 /// `count` is a multiple of the lanes.
 template <InverseErf Function, class T>

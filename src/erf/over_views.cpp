@@ -18,13 +18,19 @@ void inverse_erf_of_array(const Exec& exec, InverseErf function, const ArrayRef<
   if (rows.size() == 0) {
     return;
   }
+  const auto same_step = [](const Offsets& step) { return step.cell == step.source; };
+  if (arguments.data == results.data &&
+      !(same_step(rows.row().step) && for_every_outer_step(rows, same_step))) {
+    fail(name_of(function),
+         "the arguments and the results start at the same cell, but differ in layout");
+  }
   const ProfilingRegion region("blockwise::erf::invert");
   const ErfJob<T> job{function, arguments.data, results.data};
   if constexpr (runs_on_host<Exec>) {
-    share_rows("blockwise::erf::rows", exec, rows,
+    share_rows("blockwise::erf::rows", exec, rows.in_source_order(),
                [&](const Rows& part) { host::invert_rows(job, part); });
   } else {
-    device::invert_rows(exec, job, rows);
+    device::invert_rows(exec, job, rows.along_source());
   }
 }
 

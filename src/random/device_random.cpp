@@ -1,22 +1,18 @@
 // A thread computes one block of samples at a time, and stores as many consecutive cells of a row.
 #include "random/kernels.hpp"
+#include "random/short_rows_kernel.hpp"
+#include "random/team_table.hpp"
 #include "rows/device_segments.hpp"
 
 namespace blockwise::detail::device {
 namespace {
 
-constexpr int sector_bytes = 32;
-
-/// By how many cells a row starts past the start of a memory sector.
-template <class T> BLOCKWISE_INLINE int cells_into_sector(const T* row) {
-  return int(reinterpret_cast<std::uintptr_t>(row) % sector_bytes / sizeof(T));
-}
-
 /// The block's worth of samples that starts `borrowed` before `own`, in the block before it.
-template <class Block>
-BLOCKWISE_DEVICE Block straddling(const Block& before, const Block& own, int borrowed) {
-  constexpr int count = Block::count;
-  std::remove_cv_t<std::remove_reference_t<decltype(own.at[0])>> both[2 * count];
+template <class T>
+BLOCKWISE_DEVICE SampleBits<T> straddling(const SampleBits<T>& before, const SampleBits<T>& own,
+                                          int borrowed) {
+  constexpr int count = SampleBits<T>::count;
+  UnsignedOf<T> both[2 * count];
   BLOCKWISE_UNROLL
   for (int i = 0; i < count; ++i) {
     both[i] = before.at[i];
@@ -29,7 +25,7 @@ BLOCKWISE_DEVICE Block straddling(const Block& before, const Block& own, int bor
       both[i] = (borrowed & shift) != 0 ? both[i - shift] : both[i];
     }
   }
-  Block result;
+  SampleBits<T> result;
   BLOCKWISE_UNROLL
   for (int i = 0; i < count; ++i) {
     result.at[i] = both[count + i];
@@ -37,54 +33,86 @@ BLOCKWISE_DEVICE Block straddling(const Block& before, const Block& own, int bor
   return result;
 }
 
+template <class T> class StridedCells {
+public:
+  explicit StridedCells(int64_t stride) {
+    for (int i = 0; i < Packet<T>::size; ++i) {
+      m_bytes[i] = i * stride * int64_t(sizeof(T)); // a GPU would compute these at every step
+    }
+  }
+
+  /// Stores no more than `count` of the cells.
+  BLOCKWISE_DEVICE void store(const Packet<T>& cells, T* target, int count) const {
+    BLOCKWISE_UNROLL
+    for (int i = 0; i < Packet<T>::size; ++i) {
+      T* cell = reinterpret_cast<T*>(reinterpret_cast<char*>(target) + (i == 0 ? 0 : m_bytes[i]));
+      if (i < count) {
+        *cell = cells.values[i];
+      }
+    }
+  }
+
+private:
+  int64_t m_bytes[Packet<T>::size];
+};
+
 /// `Packed`: rows are contiguous, and are stored in aligned packets from the start of a sector.
-/// `Straddles`: a thread's cells may take samples from two blocks.
-template <class Law, bool Packed, bool Straddles> struct FillKernel {
+/// `Regular`: a thread's cells take their samples from one block, and all blocks share the upper
+/// word of their number, which saves one of Philox's slow products.
+template <class Law, bool Packed, bool Regular> struct FillKernel {
   using T = typename Law::Real;
   using Block = SampleBits<T>;
   static constexpr int width = Block::count;
   static constexpr int team_size = segment_team_size;
-  static constexpr int resident_teams = 5;
+  static constexpr int resident_teams = 1280 / team_size;
 
   T* data;
   Seed seed;
-  RoundKeys keys;
   Law law;
   Segments segments;
   Axis row;
   Walk walk;
+  uint32_t upper_word;
+  RoundKeys keys{seed.value()};
+  int pace = walk.lanes * width; ///< in cells of a row
+  int64_t target_pace = pace * row.step.cell;
+  StridedCells<T> strided{row.step.cell};
 
   template <class Team> BLOCKWISE_DEVICE void operator()(const Team& team, int team_index) const {
+    TeamTable<T>::prepare(team, law);
     const Segment segment = segments.of_thread(team_index, team.rank());
     T* target = data + segment.row.cell;
     const int lead = Packed ? cells_into_sector(target) : 0;
-    const int64_t first = segment.first - lead + segment.lane * width;
-    const int64_t stride = Packed ? 1 : row.step.cell;
-    target += first * stride;
+    int cell = segment.first - lead + segment.lane * width;
+    target += Packed ? cell : cell * row.step.cell;
 
-    // Rows in one launch are short enough for 32 bits.
-    const int length = int(row.extent);
-    int cell = int(min<int64_t>(first, length));
-    uint64_t number = seed.offset() + segment.row.source + first;
-    const int borrowed = int((0 - number) % width);
+    uint64_t number = seed.offset() + segment.row.source + cell;
+    const int borrowed = Regular ? 0 : int((0 - number) % width);
     number += borrowed;
+    auto lower_word = uint32_t(number / width);
     Block earlier{};
-    if constexpr (Straddles) {
-      earlier = block_of<T>(keys, seed.stream(), number - walk.lanes * width);
+    if constexpr (!Regular) {
+      earlier = block_of<T>(keys, seed.stream(), (number - pace) / width);
     }
 
+    team.barrier();
     BLOCKWISE_NO_UNROLL
-    for (int step = 0; step < walk.steps; ++step) {
-      Block bits = block_of<T>(keys, seed.stream(), number);
-      if constexpr (Straddles) {
+    for (int step = walk.steps; step > 0; --step) {
+      Block bits = block_of<T>(keys, seed.stream(),
+                               Regular ? scalar::joined(lower_word, upper_word) : number / width);
+      if constexpr (!Regular) {
         const Block before = block_before(bits, earlier, segment.lane, team.rank());
         earlier = bits;
         bits = straddling(before, bits, borrowed);
       }
-      store(bits, target, stride, cell, length);
-      number += walk.lanes * width;
-      cell += walk.lanes * width;
-      target += walk.lanes * width * stride;
+      Packet<T> samples;
+      scalar::to_samples<TeamTable<T>>(law, bits.at, samples.values);
+      Packed ? store_cells(samples, target, cell, int(row.extent))
+             : strided.store(samples, target, int(row.extent) - cell);
+      cell += pace;
+      number += uint32_t(pace);
+      lower_word += walk.lanes;
+      target += target_pace;
     }
   }
 
@@ -101,60 +129,52 @@ template <class Law, bool Packed, bool Straddles> struct FillKernel {
     }
     return exchange_among<native_lane_width>(given, lane == 0 ? rank + walk.lanes - 1 : rank - 1);
   }
-
-  BLOCKWISE_DEVICE void store(const Block& bits, T* target, int64_t stride, int cell,
-                              int length) const {
-    Packet<T> samples;
-    BLOCKWISE_UNROLL
-    for (int i = 0; i < width; ++i) {
-      samples.values[i] = scalar::sample(law, bits.at[i]);
-    }
-    if (Packed && cell >= 0 && cell <= length - width) {
-      *reinterpret_cast<Packet<T>*>(target) = samples;
-      return;
-    }
-    BLOCKWISE_UNROLL
-    for (int i = 0; i < width; ++i) {
-      if (uint32_t(cell + i) < uint32_t(length)) {
-        target[i * stride] = samples.values[i];
-      }
-    }
-  }
 };
 
-/// Long walks spread the cost of finding a segment, but a small array must still fill the GPU.
+/// Long walks spread the cost of finding a segment, but leave part of the GPU idle at the end. The
+/// two losses balance at the root of a thread's share.
 Walk walk_for(const Rows& rows, int64_t length, int width, int multiprocessors) {
-  constexpr int most_steps = 16;
-  constexpr int threads_per_multiprocessor = 4096;
+  constexpr int most_steps = 32;
+  constexpr int threads_per_multiprocessor = 1024;
+  const int64_t share = rows.size() / width / threads_per_multiprocessor / multiprocessors;
   const int64_t turns = ceil_div(length, width);
-  const int lanes = rows.rows_interleave() ? 1 : lanes_for(turns, 4);
-  const int64_t affordable = rows.size() / width / threads_per_multiprocessor / multiprocessors;
+  const int lanes = lanes_for(rows, turns, 4);
   const int64_t row_steps = ceil_div(turns, lanes);
-  const int64_t segments = ceil_div(row_steps, clamp<int64_t>(affordable, 1, most_steps));
+  const int64_t segments = ceil_div(row_steps, min(int(std::sqrt(share)) + 1, most_steps));
   return {lanes, width, int(ceil_div(row_steps, segments))};
 }
 
 template <bool Packed, class T, class Law>
 void launch(const DeviceSpace& exec, const FillJob<T>& job, const Law& law, const Rows& rows) {
   constexpr int width = SampleBits<T>::count;
-  constexpr int sector = sector_bytes / sizeof(T);
-  int most_lead = Packed ? cells_into_sector(job.data + rows.start().cell) : 0;
-  bool straddles = (job.seed.offset() + rows.start().source - most_lead) % width != 0;
-  for (int i = 0; i < rows.outer_axes(); ++i) {
-    const Offsets step = rows.outer(i).step;
-    straddles |= (step.source - (Packed ? step.cell : 0)) % width != 0;
-    most_lead = Packed && step.cell % sector != 0 ? sector - 1 : most_lead;
-  }
-  const int64_t length = rows.row().extent + most_lead;
+  const auto whole_blocks = [](const Offsets& step) { return step.source % width == 0; };
+  const uint64_t first = job.seed.offset() + rows.start().source;
+  const uint64_t last = job.seed.offset() + rows.last().source;
+  const uint32_t upper_word = scalar::upper_word(first / width);
+  const bool in_step = Packed ? packets_match(job.data, job.seed.offset(), rows)
+                              : first % width == 0 && for_every_outer_step(rows, whole_blocks);
+  const bool regular = in_step && scalar::upper_word(last / width) == upper_word;
+  const int64_t length = rows.row().extent + (Packed ? most_cells_into_sector(job.data, rows) : 0);
   const Walk walk = walk_for(rows, length, width, multiprocessor_count(exec));
   const Segments segments(rows, length, walk);
-  const auto run = [&](auto straddling_rows) {
-    using Kernel = FillKernel<Law, Packed, decltype(straddling_rows)::value>;
-    launch_teams(
-        "blockwise::random::rows", exec, segments.teams(),
-        Kernel{job.data, job.seed, RoundKeys(job.seed.value()), law, segments, rows.row(), walk});
+  const auto run = [&](auto constant) {
+    using Kernel = FillKernel<Law, Packed, decltype(constant)::value>;
+    launch_teams("blockwise::random::rows", exec, segments.teams(),
+                 Kernel{job.data, job.seed, law, segments, rows.row(), walk, upper_word});
   };
-  straddles ? run(std::true_type()) : run(std::false_type());
+  regular ? run(std::true_type()) : run(std::false_type());
+}
+
+template <class T, class Law>
+void launch_fill(const DeviceSpace& exec, const FillJob<T>& job, const Law& law, const Rows& rows) {
+  if (ShortRowsKernel<Law>::suits(rows)) {
+    const ShortRowsKernel<Law> kernel(job, law, rows);
+    launch_teams("blockwise::random::short_rows", exec, kernel.teams(), kernel);
+  } else if (is_worth_packing(rows.row())) {
+    launch<true>(exec, job, law, rows);
+  } else {
+    launch<false>(exec, job, law, rows);
+  }
 }
 
 } // namespace
@@ -162,12 +182,7 @@ void launch(const DeviceSpace& exec, const FillJob<T>& job, const Law& law, cons
 template <class Exec, class T>
 void fill_rows(const Exec& exec, const FillJob<T>& job, const Rows& rows) {
   in_countable_parts(rows, [&](const Rows& part) {
-    const bool packed = part.row().step.cell == 1 && part.row().extent >= 32;
-    std::visit(
-        [&](const auto& law) {
-          packed ? launch<true>(exec, job, law, part) : launch<false>(exec, job, law, part);
-        },
-        job.law);
+    std::visit([&](const auto& law) { launch_fill(exec, job, law, part); }, job.law);
   });
 }
 

@@ -51,7 +51,7 @@ void fill(const char* function, const Exec& exec, const ArrayRef<T>& array, cons
     return;
   }
   const ProfilingRegion region("blockwise::random::fill");
-  const Rows rows = in_memory_order.along_source();
+  const Rows rows = in_memory_order.consecutive_in_source();
   const FillJob<T> job{array.data, seed.advanced(numbering.first), law};
   if constexpr (runs_on_host<Exec>) {
     share_rows("blockwise::random::rows", exec, rows,

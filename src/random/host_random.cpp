@@ -8,12 +8,11 @@
 #define HWY_TARGET_INCLUDE "random/host_random.cpp"
 #include <hwy/foreach_target.h>
 
-#include "backend/simd_lane-inl.hpp"
+#include "erf/simd_inverse-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace blockwise::detail::HWY_NAMESPACE {
 
-#include <blockwise/detail/erf/inverse.inc>
 #include <blockwise/detail/random/samples.inc>
 
 template <class Law> class RowFiller {

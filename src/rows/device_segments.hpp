@@ -1,14 +1,14 @@
 // Rows cut into segments, one for each group of neighbouring GPU threads.
 #pragma once
 
-#include "rows/rows.hpp"
+#include "rows/device_packets.hpp"
 
 #include <blockwise/detail/backend/device_team.hpp>
 #include <blockwise/detail/backend/divisor.hpp>
 
 namespace blockwise::detail::device {
 
-inline constexpr int segment_team_size = 256;
+inline constexpr int segment_team_size = 128;
 
 /// The threads of a group take turns along a row, in `steps` steps of `width` cells each.
 struct Walk {
@@ -16,12 +16,13 @@ struct Walk {
   int width;
   int steps;
 
-  [[nodiscard]] BLOCKWISE_INLINE int cells() const { return lanes * width * steps; }
+  [[nodiscard]] int cells() const { return lanes * width * steps; }
 };
 
-/// The widest group that leaves few of its threads idle at the end of a row of `turns` turns.
-inline int lanes_for(int64_t turns, int least) {
-  int lanes = 32;
+/// The widest group that leaves few of its threads idle at the end of a row of `turns` turns. Where
+/// rows interleave, neighbouring threads take neighbouring rows instead.
+inline int lanes_for(const Rows& rows, int64_t turns, int least) {
+  int lanes = rows.rows_interleave() ? 1 : 32;
   while (lanes > 1 && (lanes >= 2 * turns ||
                        (lanes > least && ceil_div(turns, lanes) * lanes - turns > turns / 16))) {
     lanes /= 2;
@@ -30,26 +31,27 @@ inline int lanes_for(int64_t turns, int least) {
 }
 
 struct Segment {
-  Offsets row;   ///< where its row starts
-  int64_t first; ///< its first cell in the row; beyond the end for a thread without work
+  Offsets row; ///< where its row starts
+  int first;   ///< its first cell in the row; beyond the end for a thread without work
   int lane;
 };
 
+/// Numbers the segments so that neighbouring groups work on neighbouring memory.
 class Segments {
 public:
   /// Covers `length` cells of each row.
   Segments(const Rows& rows, int64_t length, const Walk& walk)
-      : m_start(rows.start()), m_outer_axes(rows.outer_axes()), m_cells(walk.cells()),
-        m_lane_bits(bit_width(uint32_t(walk.lanes - 1))) {
-    // Neighbouring groups work on neighbouring memory.
-    const auto per_row = uint32_t(ceil_div(length, m_cells));
-    m_before_rows = Divisor(rows.rows_interleave() ? 1 : per_row);
-    m_groups = per_row;
-    for (int i = 0; i < m_outer_axes; ++i) {
-      m_extents[i] = Divisor(uint32_t(rows.outer(i).extent));
-      m_steps[i] = rows.outer(i).step;
-      m_groups *= uint32_t(rows.outer(i).extent);
+      : m_start(rows.start()), m_lane_bits(bit_width(uint32_t(walk.lanes - 1))),
+        m_beyond(int(length) + sector_bytes), m_last(rows.outer_axes()) {
+    const int along_row = rows.rows_interleave() ? min(1, m_last) : 0;
+    for (int digit = 0, outer = 0; digit <= m_last; ++digit) {
+      const Axis axis =
+          digit == along_row ? Axis{ceil_div(length, walk.cells()), {0, 0}} : rows.outer(outer++);
+      m_digits[digit] = {axis.step, digit == along_row ? walk.cells() : 0,
+                         Divisor(uint32_t(axis.extent))};
+      m_groups *= uint32_t(axis.extent);
     }
+    m_slowest = m_digits[m_last];
   }
 
   [[nodiscard]] int teams() const {
@@ -59,32 +61,43 @@ public:
   BLOCKWISE_DEVICE Segment of_thread(int team, int rank) const {
     const uint32_t group =
         uint32_t(team) * (segment_team_size >> m_lane_bits) + (rank >> m_lane_bits);
+    Segment segment{m_start, 0, rank & int(low_bits(m_lane_bits))};
     uint32_t rest = group;
-    const uint32_t along_row = m_before_rows.split(rest);
-    Offsets row = m_start;
     BLOCKWISE_UNROLL
-    for (int i = 0; i < highest_rank; ++i) {
-      if (i == m_outer_axes) {
+    for (int digit = 0; digit < highest_rank; ++digit) {
+      if (digit == m_last) {
         break;
       }
-      row.advance(m_steps[i], m_extents[i].split(rest));
+      m_digits[digit].advance(segment, m_digits[digit].base.split(rest));
     }
-    const int64_t first = group < m_groups ? int64_t(along_row + rest) * m_cells : int64_t(1) << 40;
-    return {row, first, rank & int(low_bits(m_lane_bits))};
+    m_slowest.advance(segment, rest);
+    segment.first = group < m_groups ? segment.first : m_beyond;
+    return segment;
   }
 
 private:
+  /// A digit of a group's number, which counts along an outer axis or along the row.
+  struct Digit {
+    Offsets step;
+    int cells = 0;
+    Divisor base;
+
+    BLOCKWISE_DEVICE void advance(Segment& segment, uint32_t count) const {
+      segment.row.advance(step, count);
+      segment.first += int(count * cells);
+    }
+  };
+
   Offsets m_start;
-  int m_outer_axes;
-  int m_cells;
   int m_lane_bits;
-  uint32_t m_groups;
-  Divisor m_before_rows;
-  Divisor m_extents[highest_rank];
-  Offsets m_steps[highest_rank];
+  int m_beyond;
+  int m_last;
+  uint32_t m_groups = 1;
+  Digit m_slowest;
+  Digit m_digits[highest_rank + 1];
 };
 
-/// Calls `launch(part)` for parts so small that their groups can be counted in 31 bits.
+/// Calls `launch(part)` for parts so small that their cells can be counted in an int.
 template <class Launch> void in_countable_parts(const Rows& rows, const Launch& launch) {
   if (rows.size() <= int64_t(1) << 30) {
     launch(rows);

@@ -11,7 +11,7 @@ Rows::Rows(const ArrayShape& shape, const PerAxis& source_strides) : m_count(0) 
       m_axes[m_count++] = {shape.extents[i], {shape.strides[i], source_strides[i]}};
     }
   }
-  sort_axes(0);
+  sort_axes(0, &Offsets::cell);
   int last = 0;
   for (int i = 1; i < m_count; ++i) {
     Axis& inner = m_axes[last];
@@ -26,12 +26,24 @@ Rows::Rows(const ArrayShape& shape, const PerAxis& source_strides) : m_count(0) 
   m_count = last + 1;
 }
 
-void Rows::sort_axes(int first) {
-  for (auto* axis = &m_axes[first]; axis < &m_axes[0] + m_count; ++axis) {
-    std::iter_swap(axis, std::min_element(axis, &m_axes[0] + m_count, [](auto& a, auto& b) {
-                     return a.step.cell < b.step.cell;
-                   }));
+void Rows::sort_axes(int first, int64_t Offsets::*step) {
+  for (int i = first; i < m_count; ++i) {
+    std::swap(m_axes[i], m_axes[fastest_axis(i, step)]);
   }
+}
+
+int Rows::fastest_axis(int first, int64_t Offsets::*step) const {
+  const auto faster = [step](const Axis& a, const Axis& b) { return a.step.*step < b.step.*step; };
+  return int(std::min_element(m_axes.begin() + first, m_axes.begin() + m_count, faster) -
+             m_axes.begin());
+}
+
+Offsets Rows::last() const {
+  Offsets place = m_start;
+  for (const Axis& axis : m_axes) {
+    place.advance(axis.step, axis.extent - 1);
+  }
+  return place;
 }
 
 int64_t Rows::size() const {
@@ -42,23 +54,25 @@ int64_t Rows::size() const {
   return cells;
 }
 
-Rows Rows::along_outer(int i) const {
+Rows Rows::along_source() const {
   Rows turned = *this;
-  std::swap(turned.m_axes[0], turned.m_axes[i + 1]);
-  turned.m_count = max(m_count, i + 2);
-  turned.sort_axes(1);
+  std::swap(turned.m_axes[0], turned.m_axes[fastest_axis(0, &Offsets::source)]);
+  turned.sort_axes(1, &Offsets::cell);
   return turned;
 }
 
-Rows Rows::along_source() const {
-  if (row().step.source == 1) {
-    return *this;
+Rows Rows::in_source_order() const {
+  Rows sorted = *this;
+  sorted.sort_axes(1, &Offsets::source);
+  return sorted;
+}
+
+Rows Rows::consecutive_in_source() const {
+  Rows widened = *this;
+  if (m_axes[fastest_axis(0, &Offsets::source)].step.source != 1) {
+    ++widened.m_count; // an unused axis has steps of 1
   }
-  int i = 0;
-  while (outer(i).step.source != 1) { // true of the unused axes, if of no other
-    ++i;
-  }
-  return along_outer(i);
+  return widened.along_source();
 }
 
 Rows Rows::part(int index, int parts) const {

@@ -32,9 +32,10 @@ public:
   Rows(const ArrayShape& shape, const PerAxis& source_strides);
 
   [[nodiscard]] const Offsets& start() const { return m_start; }
+  [[nodiscard]] Offsets last() const;
   [[nodiscard]] const Axis& row() const { return m_axes[0]; }
 
-  /// The other axes, the fastest in memory first. Beyond their number, they have extent 1.
+  /// The other axes, at first in memory order. Beyond their number, they have extent 1.
   [[nodiscard]] const Axis& outer(int i) const { return m_axes[i + 1]; }
   [[nodiscard]] int outer_axes() const { return m_count - 1; }
 
@@ -45,11 +46,14 @@ public:
     return outer_axes() > 0 && (row().extent == 1 || outer(0).step.cell < row().step.cell);
   }
 
-  /// The same cells in rows along an outer axis.
-  [[nodiscard]] Rows along_outer(int i) const;
+  /// The same cells in rows along the axis that is fastest in the source.
+  [[nodiscard]] Rows along_source() const;
+
+  /// The same rows, with those that are closest in the source following one another.
+  [[nodiscard]] Rows in_source_order() const;
 
   /// The same cells in rows that are consecutive in the source, if need be of one cell each.
-  [[nodiscard]] Rows along_source() const;
+  [[nodiscard]] Rows consecutive_in_source() const;
 
   /// One of `parts` nearly equal parts, which may be empty.
   [[nodiscard]] Rows part(int index, int parts) const;
@@ -84,12 +88,23 @@ public:
   };
 
 private:
-  void sort_axes(int first);
+  void sort_axes(int first, int64_t Offsets::*step);
+  [[nodiscard]] int fastest_axis(int first, int64_t Offsets::*step) const;
 
   Offsets m_start;
   std::array<Axis, highest_rank + 1> m_axes;
   int m_count = 1;
 };
+
+/// Whether `holds(offsets)` for the step along every outer axis.
+template <class Holds> bool for_every_outer_step(const Rows& rows, const Holds& holds) {
+  for (int i = 0; i < rows.outer_axes(); ++i) {
+    if (!holds(rows.outer(i).step)) {
+      return false;
+    }
+  }
+  return true;
+}
 
 /// As in "3x5x7", for messages.
 std::string extents_text(const ArrayShape& shape);

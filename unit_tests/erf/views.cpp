@@ -104,10 +104,16 @@ TEST_CASE("Views of rank 0 and 8 are inverted", "[erf]") {
   CHECK(to_vector(first)[1] == expected[0]);
 }
 
-TEST_CASE("Views of different extents are refused", "[erf]") {
+TEST_CASE("Views of different extents, or two layouts of one array, are refused", "[erf]") {
   using Matrix = Kokkos::View<float**, Exec::memory_space>;
   CHECK_THROWS_WITH(blockwise::erfcinv(Exec(), Matrix("a", 3, 4), Matrix("b", 4, 3)),
                     "blockwise::erfcinv: the arguments are 3x4, but the results are 4x3");
+
+  const Placed<float> square(Array<float>({4, 4}));
+  const Kokkos::View<float**, Kokkos::LayoutLeft, Exec::memory_space> transposed(
+      square.view().data(), 4, 4);
+  CHECK_THROWS_WITH(blockwise::erfinv(Exec(), square.view<float**>(), transposed),
+                    ContainsSubstring("differ in layout"));
 }
 
 TEST_CASE("The View form ignores the caller's rounding mode, and keeps it", "[erf]") {

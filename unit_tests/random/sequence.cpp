@@ -147,7 +147,7 @@ TEMPLATE_TEST_CASE("Samples are quantiles of their bits, finite, and mirrored", 
   const auto near_one = samples_of_bits<T>(uniform, upper);
   for (std::size_t i = 0; i < lower.size(); ++i) {
     CAPTURE(lower[i]);
-    const T p = std::ldexp(T(lower[i]) + T(0.5), -width);
+    const T p = std::ldexp(T(lower[i] | 1), -width);
     REQUIRE(low[i] == blockwise::normal_quantile(p));
     REQUIRE(high[i] == -low[i]);
     REQUIRE(near_zero[i] > 0);
@@ -155,7 +155,7 @@ TEMPLATE_TEST_CASE("Samples are quantiles of their bits, finite, and mirrored", 
     REQUIRE(near_one[i] == 1 - near_zero[i]);
     REQUIRE(near_one[i] < 1);
   }
-  CHECK(high[0] > (sizeof(T) == 4 ? 6.3 : 9.1));
+  CHECK(high[0] > (sizeof(T) == 4 ? 6.2 : 9));
   CHECK(high[0] < blockwise::detail::normal_reach);
 }
 
@@ -165,6 +165,7 @@ TEMPLATE_TEST_CASE("Every layout gets the same samples", "[random]", float, doub
                                  {3, 5, 7},
                                  {1, 1, 5003},
                                  {2100, 1, 3},
+                                 {500, 1, 15},
                                  {3, 1, 2100},
                                  {32, 8, 64},
                                  {37, 21, 130}}) {
@@ -251,7 +252,9 @@ TEMPLATE_TEST_CASE("Counters carry, and nothing repeats before 2^64", "[random]"
     const Seed there = some_seed.advanced(power < 64 ? std::uint64_t(1) << power : 0);
     CHECK(same_bits(filled<T>(there, 100), start) == (power == 64));
     for (const int before : {600, 601}) {
-      check_whole<Exec, T>(there.advanced(-before), {20, 2, 41});
+      for (const Extents& extents : {Extents{20, 2, 41}, {16, 2, 40}, {400, 1, 3}}) {
+        check_whole<Exec, T>(there.advanced(-before), extents);
+      }
     }
   }
 }

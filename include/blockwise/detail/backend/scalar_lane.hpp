@@ -103,19 +103,4 @@ BLOCKWISE_INLINE uint32_t upper_word(uint64_t a) { return uint32_t(a >> 32); }
 BLOCKWISE_INLINE uint32_t lower_word(uint64_t a) { return uint32_t(a); }
 BLOCKWISE_INLINE uint64_t joined(uint32_t low, uint32_t high) { return uint64_t(high) << 32 | low; }
 
-/// Whether `look_up` takes longer in a longer table.
-template <class V> inline constexpr bool scans_tables = false;
-
-/// `table[index]`, from a constant table of `Count` entries. Where their lower words are known to
-/// be zero, a GPU saves half of the load, which is what limits it.
-template <int Count, class T>
-BLOCKWISE_INLINE T look_up(const T* table, BitsOf<T> index, [[maybe_unused]] bool upper_word_only) {
-#if defined(__CUDA_ARCH__)
-  if (sizeof(T) == 8 && upper_word_only) {
-    return T(__hiloint2double(__ldg(reinterpret_cast<const int*>(table + index) + 1), 0));
-  }
-#endif
-  return table[index];
-}
-
 } // namespace blockwise::detail::scalar

@@ -1,35 +1,35 @@
 // The inverse error functions over a lane type V, from the pieces that pieces.hpp describes. This
-// file is included inside a namespace that has the lane operations.
+// file is included inside a namespace that has the lane operations and a ConstantTable. A table's
+// `coefficient<Pieces>(power, key)` serves the last `Pieces` pieces.
 //
 // Every product here is exact or explicitly fused, so a compiler's contraction changes nothing.
 
 template <class V> using FormatOf = RealFormat<LaneOf<V>>;
+template <class V> using KeysOf = PieceKeys<LaneOf<V>>;
+template <class V> using TablesOf = typename Fitted<LaneOf<V>>::Tables;
 
-/// Where an argument lies: in which piece, and how far from that piece's edge.
+/// Where y lies: in which piece, and how far from that piece's edge.
 template <class V> struct PiecePlace {
-  BitsOf<V> piece;
+  V y;
+  V key;
   V distance;
 };
 
-/// Counts half binades from the one that starts at 2^exponent.
-template <class V> BLOCKWISE_INLINE BitsOf<V> half_binades_from(int exponent, V value) {
-  return shifted_right<FormatOf<V>::fraction_bits - 1>(bits_of(value)) -
-         splat<BitsOf<V>>(2 * (FormatOf<V>::bias + exponent));
-}
-
+/// Also drops the sign.
 template <class V> BLOCKWISE_INLINE V half_binade_floor(BitsOf<V> bits) {
-  return with_bits(bits & splat<BitsOf<V>>(~(FormatOf<V>::fraction_mask >> 1)));
+  return with_bits(bits & splat<BitsOf<V>>(FormatOf<V>::infinity | KeysOf<V>::step));
 }
 
-template <class V> BLOCKWISE_INLINE V half_binade_ceiling(V value) {
-  return half_binade_floor<V>(bits_of(value) + splat<BitsOf<V>>(FormatOf<V>::fraction_mask >> 1));
+/// The upper edge of the half binade that holds |value| / 2^Halvings.
+template <int Halvings = 0, class V> BLOCKWISE_INLINE V half_binade_ceiling(V value) {
+  constexpr auto step = KeysOf<V>::step;
+  return half_binade_floor<V>(bits_of(value) + splat<BitsOf<V>>(step - 1 - 2 * Halvings * step));
 }
 
-/// For y in (0, 2^-8]. With y = m 2^-(whole + 1) and m in (1, 2], -log2(y) is whole + 1 - log2(m).
+/// With y = m 2^-(whole + 1) and m in (1, 2], -log2(y) is whole + 1 - log2(m).
 template <class V> BLOCKWISE_INLINE PiecePlace<V> place_in_tail(V y) {
   using U = BitsOf<V>;
   using Format = FormatOf<V>;
-  using Tables = typename Fitted<LaneOf<V>>::Tables;
   constexpr int lift = 64; // makes denormals normal
   const U below = bits_of(product(y, splat<V>(0x1p64))) - splat<U>(1);
   const V m = with_bits((below & splat<U>(Format::fraction_mask)) + splat<U>(Format::one + 1));
@@ -39,72 +39,86 @@ template <class V> BLOCKWISE_INLINE PiecePlace<V> place_in_tail(V y) {
   const V exponent = with_bits(bits_of(unit_spacing) + shifted_right<Format::fraction_bits>(below));
   const V whole = unit_spacing + splat<V>(Format::bias + lift - 1) - exponent;
 
+  static constexpr auto logarithm = Fitted<LaneOf<V>>::tables().log;
   const V t = m - splat<V>(1.5);
-  V part = splat<V>(Fitted<LaneOf<V>>::tables().log[Tables::log_terms - 1]);
+  V part = splat<V>(logarithm.at[TablesOf<V>::log_terms - 1]);
   BLOCKWISE_ALWAYS_UNROLL
-  for (int power = Tables::log_terms - 2; power >= 0; --power) {
-    part = fused(part, t, splat<V>(Fitted<LaneOf<V>>::tables().log[power]));
+  for (int power = TablesOf<V>::log_terms - 2; power >= 0; --power) {
+    part = fused(part, t, splat<V>(logarithm.at[power]));
   }
-  static_assert(core_binades == 1 << 3);
-  return {half_binades_from(3, whole) + splat<U>(core_pieces),
-          whole - half_binade_floor<V>(bits_of(whole)) + part};
+  constexpr auto first_edge = constant_bits(LaneOf<V>(TablesOf<V>::core_binades));
+  const V edge = half_binade_floor<V>(bits_of(whole));
+  return {y, with_bits(bits_of(edge) + splat<U>(KeysOf<V>::first - first_edge)),
+          whole - edge + part};
 }
 
-template <ErfScale Scale, int Pieces, class V>
+template <int Binades, class V> BLOCKWISE_INLINE auto in_upper_binades(V key) {
+  return key > splat<V>(1.0 / (1 << Binades));
+}
+
+template <class Table, int Pieces, class V>
 BLOCKWISE_INLINE V piece_value(const PiecePlace<V>& place) {
-  using Tables = typename Fitted<LaneOf<V>>::Tables;
-  const auto& table = Fitted<LaneOf<V>>::tables().pieces[int(Scale)];
-  constexpr int degree = Tables::terms - 1;
-  V sum = look_up<Pieces>(table[degree], place.piece, degree >= Tables::full_terms);
+  constexpr int degree = TablesOf<V>::terms - 1;
+  V sum = Table::template coefficient<Pieces>(degree, place.key);
   BLOCKWISE_ALWAYS_UNROLL
   for (int power = degree - 1; power >= 0; --power) {
-    sum = fused(sum, place.distance,
-                look_up<Pieces>(table[power], place.piece, power >= Tables::full_terms));
+    sum = fused(sum, place.distance, Table::template coefficient<Pieces>(power, place.key));
   }
   return sum;
 }
 
-/// The scale times erfcinv(y) for y in (0, 1]; anything for y <= 0 and NaN. `distance` is how far y
-/// lies below `edge`, its half binade's ceiling, and may be known more exactly than y itself.
-template <ErfScale Scale, class V> BLOCKWISE_INLINE V upper_tail_inverse(V y, V edge, V distance) {
-  PiecePlace<V> place{half_binades_from(-core_binades, edge) - splat<BitsOf<V>>(1), distance};
-  const V core_end = splat<V>(1.0 / (1 << core_binades));
-  const auto in_core = y > core_end;
-  if (!in_every_lane<V>(in_core)) {
-    const PiecePlace<V> tail = place_in_tail(select(y > splat<V>(0), y, core_end));
-    place.piece = bits_of(select(in_core, with_bits(place.piece), with_bits(tail.piece)));
-    place.distance = select(in_core, place.distance, tail.distance);
-  } else if constexpr (scans_tables<V>) {
-    return piece_value<Scale, core_pieces>(place);
+/// The table's scale times erfcinv(y), for y in (0, 1]. The places come as if all were in the core.
+/// A GPU thread saves branches by taking several at once.
+template <class Table, class V, int Count>
+BLOCKWISE_INLINE void invert_places(PiecePlace<V> (&places)[Count], V (&values)[Count]) {
+  if constexpr (Table::gains_by_half && Count == 1) {
+    if (in_every_lane<V>(in_upper_binades<all_pieces / 4>(places[0].key))) {
+      values[0] = piece_value<Table, all_pieces / 2>(places[0]);
+      return;
+    }
   }
-  return piece_value<Scale, all_pieces>(place);
-}
-
-template <ErfScale Scale, class V> BLOCKWISE_INLINE V upper_tail_inverse(V y) {
-  const V edge = half_binade_ceiling(y);
-  return upper_tail_inverse<Scale>(y, edge, edge - y);
-}
-
-/// Gives `value` its sign, and its limit at y = 0. Beyond that, NaN has the same bits everywhere.
-template <class V> BLOCKWISE_INLINE V completed(V value, V y, V sign) {
-  const V zero = splat<V>(0);
-  const V infinity = with_bits(splat<BitsOf<V>>(FormatOf<V>::infinity));
-  const V nan = with_bits(splat<BitsOf<V>>(FormatOf<V>::quiet_nan));
-  return select(y >= zero, copy_sign(select(y == zero, infinity, value), sign), nan);
+  constexpr int core = TablesOf<V>::core_binades;
+  V lowest = places[0].key;
+  BLOCKWISE_ALWAYS_UNROLL
+  for (int i = 1; i < Count; ++i) {
+    lowest = smaller(lowest, places[i].key);
+  }
+  if (!in_every_lane<V>(in_upper_binades<core>(lowest))) {
+    BLOCKWISE_ALWAYS_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      if (const auto in_core = in_upper_binades<core>(places[i].key); !in_every_lane<V>(in_core)) {
+        const PiecePlace<V> tail = place_in_tail(places[i].y);
+        places[i].key = select(in_core, places[i].key, tail.key);
+        places[i].distance = select(in_core, places[i].distance, tail.distance);
+      }
+    }
+  }
+  BLOCKWISE_ALWAYS_UNROLL
+  for (int i = 0; i < Count; ++i) {
+    values[i] = piece_value<Table, all_pieces>(places[i]);
+  }
 }
 
 template <InverseErf Function, class V> BLOCKWISE_INLINE V inverse_erf(V argument) {
+  constexpr bool erfinv = Function == InverseErf::erfinv;
+  constexpr bool quantile = Function == InverseErf::normal_quantile;
+  const V zero = splat<V>(0);
   const V one = splat<V>(1);
-  if constexpr (Function == InverseErf::erfinv) {
-    const V y = one - magnitude(argument);
-    const V edge = half_binade_ceiling(y);
-    const V distance = magnitude(argument) - (one - edge);
-    return completed(upper_tail_inverse<ErfScale::one>(y, edge, distance), y, argument);
-  } else {
-    constexpr bool quantile = Function == InverseErf::normal_quantile;
-    constexpr ErfScale scale = quantile ? ErfScale::root_two : ErfScale::one;
-    const V both = quantile ? argument + argument : argument;
-    const V y = smaller(both, splat<V>(2) - both);
-    return completed(upper_tail_inverse<scale>(y), y, quantile ? both - one : one - both);
-  }
+  const V both_tails = quantile ? argument + argument : argument;
+  const V y = erfinv ? one - magnitude(argument) : smaller(both_tails, splat<V>(2) - both_tails);
+  const V sign = erfinv ? argument : quantile ? both_tails - one : one - both_tails;
+
+  const auto inside = y > zero;
+  const V safe = select(inside, y, one);
+  const V edge = half_binade_ceiling(safe);
+  // For erfinv, y has lost the last bits of a small argument.
+  PiecePlace<V> place[]{{safe, edge, erfinv ? magnitude(argument) - (one - edge) : edge - y}};
+  V value[1];
+  constexpr ErfScale scale = quantile ? ErfScale::root_two : ErfScale::one;
+  invert_places<ConstantTable<V, scale>>(place, value);
+
+  // NaN is a constant, so that it too has the same bits everywhere.
+  const V infinity = with_bits(splat<BitsOf<V>>(FormatOf<V>::infinity));
+  const V nan = with_bits(splat<BitsOf<V>>(FormatOf<V>::quiet_nan));
+  return select(y >= zero, copy_sign(select(inside, value[0], infinity), sign), nan);
 }

@@ -28,19 +28,45 @@ BLOCKWISE_INLINE void set_counter(U (&counter)[4], Wide block, uint64_t stream) 
 }
 
 /// The midpoint of one of 2^23 or 2^52 equal parts of (0, 1), which the upper bits choose.
-template <class T, class U> BLOCKWISE_INLINE auto sample(const UniformLaw<T>& /*law*/, U bits) {
+template <class Table, class T, class U, class V, int Count>
+BLOCKWISE_INLINE void to_samples(const UniformLaw<T>& /*law*/, const U (&bits)[Count],
+                                 V (&samples)[Count]) {
   using Format = RealFormat<T>;
-  const U fraction = shifted_right<8 * sizeof(T) - Format::fraction_bits>(bits);
-  return with_bits(fraction | splat<U>(Format::one)) - with_bits(splat<U>(Format::one - 1));
+  BLOCKWISE_ALWAYS_UNROLL
+  for (int i = 0; i < Count; ++i) {
+    const U fraction = shifted_right<8 * sizeof(T) - Format::fraction_bits>(bits[i]);
+    samples[i] = with_bits(fraction | splat<U>(Format::one)) - with_bits(splat<U>(Format::one - 1));
+  }
 }
 
-/// The quantile of (bits + 1/2) / 2^width. The upper half mirrors the lower, where a real resolves
-/// the tail down to the last bit.
-template <class T, class U> BLOCKWISE_INLINE auto sample(const NormalLaw<T>& law, U bits) {
+/// The quantile of (bits | 1) / 2^width. As a signed number, that numerator is the distance from
+/// the nearer end, so both tails are resolved to the last bit and mirror each other.
+template <class Table, class T, class U, class V, int Count>
+BLOCKWISE_INLINE void to_samples(const NormalLaw<T>& law, const U (&bits)[Count],
+                                 V (&samples)[Count]) {
+  constexpr int halvings = 8 * sizeof(T) - 1;
+  constexpr double unit = 1 / double(uint64_t(1) << halvings);
+  V from_end[Count];
+  PiecePlace<V> places[Count];
+  BLOCKWISE_ALWAYS_UNROLL
+  for (int i = 0; i < Count; ++i) {
+    from_end[i] = to_real(as_signed(bits[i] | splat<U>(1)));
+    const V size = magnitude(from_end[i]);
+    const V edge = half_binade_ceiling<halvings>(from_end[i]);
+    places[i] = {product(size, splat<V>(unit)), edge, fused(size, splat<V>(-unit), edge)};
+  }
+  invert_places<Table>(places, samples);
+  BLOCKWISE_ALWAYS_UNROLL
+  for (int i = 0; i < Count; ++i) {
+    samples[i] =
+        fused(copy_sign(samples[i], from_end[i]), splat<V>(-law.deviation), splat<V>(law.mean));
+  }
+}
+
+template <class Law, class U> BLOCKWISE_INLINE auto sample(const Law& law, U bits) {
   using V = decltype(with_bits(bits));
-  constexpr double step = sizeof(T) == 4 ? 0x1p-32 : 0x1p-64;
-  const V from_end = to_real(as_signed(bits) ^ sign_mask(bits));
-  const V both_tails = fused(from_end, splat<V>(2 * step), splat<V>(step));
-  const V negated = copy_sign(upper_tail_inverse<ErfScale::root_two>(both_tails), with_bits(bits));
-  return fused(negated, splat<V>(-law.deviation), splat<V>(law.mean));
+  V samples[1];
+  const U all_bits[]{bits};
+  to_samples<ConstantTable<V, ErfScale::root_two>>(law, all_bits, samples);
+  return samples[0];
 }

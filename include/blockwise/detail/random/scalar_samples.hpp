@@ -58,11 +58,11 @@ template <class T> struct SampleBits {
   UnsignedOf<T> at[count];
 };
 
-/// The block that holds sample `number` of a stream.
+/// Block `block` of a stream starts with sample `block * count`.
 template <class T>
-BLOCKWISE_INLINE SampleBits<T> block_of(const RoundKeys& keys, uint64_t stream, uint64_t number) {
+BLOCKWISE_INLINE SampleBits<T> block_of(const RoundKeys& keys, uint64_t stream, uint64_t block) {
   uint32_t words[1][4];
-  scalar::set_counter(words[0], number / SampleBits<T>::count, stream);
+  scalar::set_counter(words[0], block, stream);
   scalar::philox(words, keys);
   const auto& word = words[0];
   if constexpr (sizeof(T) == 4) {
