@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 FUNCTIONS = ("erfinv", "erfcinv", "normal_quantile")
 TYPES = ("float", "double")
-TICKS = (0, 0.1, 0.5, 1, 2, 4, 6, 10, 20, 30)
+TICKS = (0, 1, 2, 4, 6, 10, 20, 30)
 
 
 def main() -> None:
@@ -33,7 +33,7 @@ def main() -> None:
             panel.fill_between(results, errors, step="mid", linewidth=0)
             panel.axhline(2, color="firebrick", linestyle="--")
             panel.set_xscale("function", functions=(np.sqrt, np.square))
-            panel.set_xticks(TICKS, [f"{tick:g}" for tick in TICKS])
+            panel.set_xticks(TICKS)
             panel.set(xlim=(0, max(results)), ylim=(0, 2.2))
             panel.set_title(f"{function}, {real}: {max(errors):.2f} ulp", fontsize="medium")
     figure.supxlabel("Magnitude of the result")

@@ -135,12 +135,17 @@ template <class Law, bool Packed, bool Regular> struct FillKernel {
 /// two losses balance at the root of a thread's share.
 Walk walk_for(const Rows& rows, int64_t length, int width, int multiprocessors) {
   constexpr int most_steps = 32;
+  constexpr int cache_line_lanes = 8;
   constexpr int threads_per_multiprocessor = 1024;
   const int64_t share = rows.size() / width / threads_per_multiprocessor / multiprocessors;
   const int64_t turns = ceil_div(length, width);
-  const int lanes = lanes_for(rows, turns, 4);
+  const int steps = min(int(std::sqrt(share)) + 1, most_steps);
+  int lanes = lanes_for(rows, turns, 4);
+  while (lanes > cache_line_lanes && turns < lanes * steps) {
+    lanes /= 2;
+  }
   const int64_t row_steps = ceil_div(turns, lanes);
-  const int64_t segments = ceil_div(row_steps, min(int(std::sqrt(share)) + 1, most_steps));
+  const int64_t segments = ceil_div(row_steps, steps);
   return {lanes, width, int(ceil_div(row_steps, segments))};
 }
 

@@ -1,5 +1,6 @@
 // An Nx3 array in LayoutLeft, and its like: rows so short that most of a block would go to waste,
 // which together are one run of samples. A team draws that run's bits, and deals them out.
+// One strided row is served as rows of one cell, so that neighbouring threads share sectors.
 #pragma once
 
 #include "random/kernels.hpp"
@@ -26,15 +27,23 @@ template <class Law> struct ShortRowsKernel {
   };
 
   static bool suits(const Rows& rows) {
-    return rows.rows_interleave() && rows.outer_axes() == 1 && rows.row().extent < 16 &&
-           rows.outer(0).step.source == rows.row().extent;
+    return rows.outer_axes() == 0
+               ? rows.row().step.cell != 1
+               : rows.rows_interleave() && rows.outer_axes() == 1 && rows.row().extent < 16 &&
+                     rows.outer(0).step.source == rows.row().extent;
   }
 
   ShortRowsKernel(const FillJob<T>& job, const Law& law, const Rows& rows)
       : m_data(job.data + rows.start().cell), m_seed(job.seed.advanced(rows.start().source)),
-        m_keys(job.seed.value()), m_law(law), m_length(int(rows.row().extent)),
-        m_rows(int(rows.outer(0).extent)), m_team_rows(team_rows(m_length)),
-        m_cell_step(rows.row().step.cell), m_row_step(rows.outer(0).step.cell) {}
+        m_keys(job.seed.value()), m_law(law) {
+    const auto [row, across] = rows.outer_axes() == 0 ? std::pair(Axis(), rows.row())
+                                                      : std::pair(rows.row(), rows.outer(0));
+    m_length = int(row.extent);
+    m_rows = int(across.extent);
+    m_team_rows = team_rows(m_length);
+    m_cell_step = row.step.cell;
+    m_row_step = across.step.cell;
+  }
 
   [[nodiscard]] int teams() const { return ceil_div(m_rows, m_team_rows); }
 
