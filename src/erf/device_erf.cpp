@@ -54,7 +54,8 @@ void launch(const DeviceSpace& exec, const ErfJob<T>& job, const Rows& rows) {
   const int64_t length = rows.row().extent + lead;
   const int lanes =
       lanes_for(rows, ceil_div(length, Kernel::width * Kernel::steps), Kernel::width > 1 ? 4 : 16);
-  const Segments segments(rows, length, {lanes, Kernel::width, Kernel::steps});
+  // Between two layouts, a row's segments stay close enough to share the arguments' cache lines.
+  const Segments segments(rows, length, {lanes, Kernel::width, Kernel::steps}, 1);
   launch_teams("blockwise::erf::rows", exec, segments.teams(),
                Kernel{job, segments, rows.row(), lanes});
 }

@@ -109,6 +109,10 @@ template <class Law, bool Packed, bool Regular> struct FillKernel {
       scalar::to_samples<TeamTable<T>>(law, bits.at, samples.values);
       Packed ? store_cells(samples, target, cell, int(row.extent))
              : strided.store(samples, target, int(row.extent) - cell);
+      if constexpr (!Packed) {
+        team.barrier(); // a sector that two threads share must be complete before it leaves the
+                        // cache
+      }
       cell += pace;
       number += uint32_t(pace);
       lower_word += walk.lanes;
@@ -131,10 +135,18 @@ template <class Law, bool Packed, bool Regular> struct FillKernel {
   }
 };
 
+/// Teams drift apart on a long walk, and then write the sectors that they share in two halves.
+/// Doubles come too slowly for that to matter.
+template <class T> int longest_walk(const T* data, const Rows& rows) {
+  const bool shares_sectors =
+      rows.rows_interleave() && (cells_into_sector(data + rows.start().cell) != 0 ||
+                                 rows.row().step.cell * sizeof(T) % sector_bytes != 0);
+  return shares_sectors && sizeof(T) == 4 ? 8 : 32;
+}
+
 /// Long walks spread the cost of finding a segment, but leave part of the GPU idle at the end. The
 /// two losses balance at the root of a thread's share.
-Walk walk_for(const Rows& rows, int64_t length, int width, int multiprocessors) {
-  constexpr int most_steps = 32;
+Walk walk_for(const Rows& rows, int64_t length, int width, int most_steps, int multiprocessors) {
   constexpr int cache_line_lanes = 8;
   constexpr int threads_per_multiprocessor = 1024;
   const int64_t share = rows.size() / width / threads_per_multiprocessor / multiprocessors;
@@ -160,8 +172,9 @@ void launch(const DeviceSpace& exec, const FillJob<T>& job, const Law& law, cons
                               : first % width == 0 && for_every_outer_step(rows, whole_blocks);
   const bool regular = in_step && scalar::upper_word(last / width) == upper_word;
   const int64_t length = rows.row().extent + (Packed ? most_cells_into_sector(job.data, rows) : 0);
-  const Walk walk = walk_for(rows, length, width, multiprocessor_count(exec));
-  const Segments segments(rows, length, walk);
+  const Walk walk =
+      walk_for(rows, length, width, longest_walk(job.data, rows), multiprocessor_count(exec));
+  const Segments segments(rows, length, walk, highest_rank);
   const auto run = [&](auto constant) {
     using Kernel = FillKernel<Law, Packed, decltype(constant)::value>;
     launch_teams("blockwise::random::rows", exec, segments.teams(),

@@ -39,11 +39,12 @@ struct Segment {
 /// Numbers the segments so that neighbouring groups work on neighbouring memory.
 class Segments {
 public:
-  /// Covers `length` cells of each row.
-  Segments(const Rows& rows, int64_t length, const Walk& walk)
+  /// Covers `length` cells of each row. Where rows interleave, a row's next segment comes after
+  /// `axes_first` outer axes have run their course.
+  Segments(const Rows& rows, int64_t length, const Walk& walk, int axes_first)
       : m_start(rows.start()), m_lane_bits(bit_width(uint32_t(walk.lanes - 1))),
         m_beyond(int(length) + sector_bytes), m_last(rows.outer_axes()) {
-    const int along_row = rows.rows_interleave() ? min(1, m_last) : 0;
+    const int along_row = rows.rows_interleave() ? min(axes_first, m_last) : 0;
     for (int digit = 0, outer = 0; digit <= m_last; ++digit) {
       const Axis axis =
           digit == along_row ? Axis{ceil_div(length, walk.cells()), {0, 0}} : rows.outer(outer++);
