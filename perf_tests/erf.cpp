@@ -22,7 +22,7 @@ struct ErfCase {
 
 /// Uniform over the domain, or with a logarithm that is uniform from -9 to -120.
 template <class Exec, class T> Flat<Exec, T> arguments_of(const ErfCase& work) {
-  const Flat<Exec, T> values("arguments", work.grid.span());
+  Flat<Exec, T> values("arguments", work.grid.span());
   blockwise::fill_uniform(Exec(), values, blockwise::Seed{1});
   const test::Domain domain = test::domain_of(work.function);
   const bool tails = work.arguments == Arguments::tails;

@@ -110,8 +110,8 @@ template <class Law, bool Packed, bool Regular> struct FillKernel {
       Packed ? store_cells(samples, target, cell, int(row.extent))
              : strided.store(samples, target, int(row.extent) - cell);
       if constexpr (!Packed) {
-        team.barrier(); // a sector that two threads share must be complete before it leaves the
-                        // cache
+        // A sector that two threads share should be complete before it leaves the cache.
+        team.barrier();
       }
       cell += pace;
       number += uint32_t(pace);

@@ -192,12 +192,14 @@ TEMPLATE_TEST_CASE("Large arrays get the same samples, in longer walks", "[rando
                    double) {
   using T = TestType;
   const Extents extents{130, 125, 403};
-  const GlobalBox box{{200, 200, 501}, {1, 2, 3}};
-  const Array<T> expected = expected_box<T>(some_seed, extents, box, true);
-  for (const Layout layout : {Layout::right_with_halo, Layout::left}) {
-    const Placed<T> placed(Array<T>(extents), layout);
-    blockwise::fill_normal(Exec(), placed.view(), some_seed, some_normal, box);
-    CHECK(same_bits(placed.fetch().values, expected.values));
+  for (const GlobalBox& box :
+       {GlobalBox{{200, 200, 501}, {1, 2, 3}}, {{200, 200, 500}, {1, 2, 4}}}) {
+    const Array<T> expected = expected_box<T>(some_seed, extents, box, true);
+    for (const Layout layout : {Layout::right_with_halo, Layout::left}) {
+      const Placed<T> placed(Array<T>(extents), layout);
+      blockwise::fill_normal(Exec(), placed.view(), some_seed, some_normal, box);
+      CHECK(same_bits(placed.fetch().values, expected.values));
+    }
   }
   CHECK(same_bits(filled<T>(some_seed, 7000001), drawn<T>(some_seed, 7000001)));
 }
