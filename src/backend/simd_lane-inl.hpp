@@ -151,6 +151,21 @@ template <int Count, class T, class U> HWY_INLINE auto look_up(const T* table, U
   }
 }
 
+/// `rows[index][column]` for four doubles. Two neighbouring columns share their loads.
+template <int Columns, class U>
+HWY_INLINE auto look_up_in_rows(const double (*rows)[Columns], U index, int column) {
+  const hn::Rebind<double, hn::DFromV<U>> tag;
+  const hn::Half<hn::Rebind<double, hn::DFromV<U>>> pair;
+  uint64_t row[4];
+  hn::StoreU(index, hn::DFromV<U>(), row);
+  const int first = column / 2 * 2;
+  const auto even =
+      Combine(tag, hn::LoadU(pair, rows[row[2]] + first), hn::LoadU(pair, rows[row[0]] + first));
+  const auto odd =
+      Combine(tag, hn::LoadU(pair, rows[row[3]] + first), hn::LoadU(pair, rows[row[1]] + first));
+  return column == first ? InterleaveLower(tag, even, odd) : InterleaveUpper(tag, even, odd);
+}
+
 template <class V, int Count>
 HWY_INLINE Bundle<V, Count> operator+(Bundle<V, Count> a, const Bundle<V, Count>& b) {
   for (int i = 0; i < Count; ++i) {

@@ -15,12 +15,12 @@ template <InverseErf Function, class T, bool Packed> struct ErfKernel {
   static constexpr int steps = (Packed ? 48 : 32) / sizeof(Cells);
 
   ErfJob<T> job;
-  Segments segments;
+  RowSegments segments;
   Axis row;
   int lanes;
 
   template <class Team> BLOCKWISE_DEVICE void operator()(const Team& team, int team_index) const {
-    const Segment segment = segments.of_thread(team_index, team.rank());
+    const RowSegment segment = segments.of_thread(team_index, team.rank());
     const int lead = Packed ? cells_into_sector(job.results + segment.row.cell) : 0;
     const int first = segment.first - lead + segment.lane * width;
     const Offsets stride = Packed ? Offsets{1, 1} : row.step;
@@ -55,7 +55,7 @@ void launch(const DeviceSpace& exec, const ErfJob<T>& job, const Rows& rows) {
   const int lanes =
       lanes_for(rows, ceil_div(length, Kernel::width * Kernel::steps), Kernel::width > 1 ? 4 : 16);
   // Between two layouts, a row's segments stay close enough to share the arguments' cache lines.
-  const Segments segments(rows, length, {lanes, Kernel::width, Kernel::steps}, 1);
+  const RowSegments segments(rows, length, {lanes, Kernel::width, Kernel::steps}, 1);
   launch_teams("blockwise::erf::rows", exec, segments.teams(),
                Kernel{job, segments, rows.row(), lanes});
 }

@@ -69,7 +69,7 @@ template <class Law, bool Packed, bool Regular> struct FillKernel {
   T* data;
   Seed seed;
   Law law;
-  Segments segments;
+  RowSegments segments;
   Axis row;
   Walk walk;
   uint32_t upper_word;
@@ -80,7 +80,7 @@ template <class Law, bool Packed, bool Regular> struct FillKernel {
 
   template <class Team> BLOCKWISE_DEVICE void operator()(const Team& team, int team_index) const {
     TeamTable<T>::prepare(team, law);
-    const Segment segment = segments.of_thread(team_index, team.rank());
+    const RowSegment segment = segments.of_thread(team_index, team.rank());
     T* target = data + segment.row.cell;
     const int lead = Packed ? cells_into_sector(target) : 0;
     int cell = segment.first - lead + segment.lane * width;
@@ -174,7 +174,7 @@ void launch(const DeviceSpace& exec, const FillJob<T>& job, const Law& law, cons
   const int64_t length = rows.row().extent + (Packed ? most_cells_into_sector(job.data, rows) : 0);
   const Walk walk =
       walk_for(rows, length, width, longest_walk(job.data, rows), multiprocessor_count(exec));
-  const Segments segments(rows, length, walk, highest_rank);
+  const RowSegments segments(rows, length, walk, highest_view_rank);
   const auto run = [&](auto constant) {
     using Kernel = FillKernel<Law, Packed, decltype(constant)::value>;
     launch_teams("blockwise::random::rows", exec, segments.teams(),

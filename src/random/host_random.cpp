@@ -134,7 +134,7 @@ private:
 
   /// Draws the blocks that hold sample `number` and every `m_spacing`-th after it.
   HWY_NOINLINE void draw_blocks(uint64_t number, int count) {
-    constexpr int together = counter_lanes == 8 ? 4 : 2; // as many as the registers hold
+    constexpr int together = 4; // one vector alone would wait for its own products
     int block = 0;
     for (; block + (together - 1) * counter_lanes < count; block += together * counter_lanes) {
       draw_vectors<together>(number, block);

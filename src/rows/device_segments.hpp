@@ -30,18 +30,18 @@ inline int lanes_for(const Rows& rows, int64_t turns, int least) {
   return lanes;
 }
 
-struct Segment {
+struct RowSegment {
   Offsets row; ///< where its row starts
   int first;   ///< its first cell in the row; beyond the end for a thread without work
   int lane;
 };
 
 /// Numbers the segments so that neighbouring groups work on neighbouring memory.
-class Segments {
+class RowSegments {
 public:
   /// Covers `length` cells of each row. Where rows interleave, a row's next segment comes after
   /// `axes_first` outer axes have run their course.
-  Segments(const Rows& rows, int64_t length, const Walk& walk, int axes_first)
+  RowSegments(const Rows& rows, int64_t length, const Walk& walk, int axes_first)
       : m_start(rows.start()), m_lane_bits(bit_width(uint32_t(walk.lanes - 1))),
         m_beyond(int(length) + sector_bytes), m_last(rows.outer_axes()) {
     const int along_row = rows.rows_interleave() ? min(axes_first, m_last) : 0;
@@ -59,13 +59,13 @@ public:
     return int(ceil_div(int64_t(m_groups) << m_lane_bits, segment_team_size));
   }
 
-  BLOCKWISE_DEVICE Segment of_thread(int team, int rank) const {
+  BLOCKWISE_DEVICE RowSegment of_thread(int team, int rank) const {
     const uint32_t group =
         uint32_t(team) * (segment_team_size >> m_lane_bits) + (rank >> m_lane_bits);
-    Segment segment{m_start, 0, rank & int(low_bits(m_lane_bits))};
+    RowSegment segment{m_start, 0, rank & int(low_bits(m_lane_bits))};
     uint32_t rest = group;
     BLOCKWISE_UNROLL
-    for (int digit = 0; digit < highest_rank; ++digit) {
+    for (int digit = 0; digit < highest_view_rank; ++digit) {
       if (digit == m_last) {
         break;
       }
@@ -83,7 +83,7 @@ private:
     int cells = 0;
     Divisor base;
 
-    BLOCKWISE_DEVICE void advance(Segment& segment, uint32_t count) const {
+    BLOCKWISE_DEVICE void advance(RowSegment& segment, uint32_t count) const {
       segment.row.advance(step, count);
       segment.first += int(count * cells);
     }
@@ -95,7 +95,7 @@ private:
   int m_last;
   uint32_t m_groups = 1;
   Digit m_slowest;
-  Digit m_digits[highest_rank + 1];
+  Digit m_digits[highest_view_rank + 1];
 };
 
 /// Calls `launch(part)` for parts so small that their cells can be counted in an int.

@@ -92,7 +92,7 @@ private:
   [[nodiscard]] int fastest_axis(int first, int64_t Offsets::*step) const;
 
   Offsets m_start;
-  std::array<Axis, highest_rank + 1> m_axes;
+  std::array<Axis, highest_view_rank + 1> m_axes;
   int m_count = 1;
 };
 

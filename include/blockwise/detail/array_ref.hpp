@@ -5,8 +5,8 @@
 
 namespace blockwise::detail {
 
-inline constexpr int highest_rank = 8;
-using PerAxis = std::array<std::int64_t, highest_rank>;
+inline constexpr int highest_view_rank = 8;
+using PerAxis = std::array<std::int64_t, highest_view_rank>;
 
 struct ArrayShape {
   int rank = 0;
