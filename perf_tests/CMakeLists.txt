@@ -5,7 +5,7 @@ find_package(nlohmann_json 3 REQUIRED)
 # The parts without Kokkos, which a GPU compiler need not see.
 add_library(bench_host OBJECT report.cpp peers/host_peers.cpp peers/host_sampling.cpp)
 target_link_libraries(bench_host PUBLIC blockwise_host benchmark::benchmark
-                                 PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+                                 PRIVATE CLI11::CLI11 hwy::hwy nlohmann_json::nlohmann_json)
 target_include_directories(bench_host PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
                                              ${PROJECT_SOURCE_DIR}/unit_tests)
 blockwise_host_only(bench_host)

@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <benchmark/benchmark.h>
+#include <hwy/targets.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -129,6 +130,8 @@ int run(int argc, char** argv, const std::function<void()>& add_cases) {
   app.add_option("--data", chosen.data, "A folder with the .npy fields")
       ->check(CLI::ExistingDirectory);
   app.add_flag("--small", chosen.small, "Tiny inputs, to check that the benchmarks work");
+  app.add_flag_callback(
+      "--avx2", [] { hwy::DisableTargets(HWY_AVX2 - 1); }, "Use no wider vectors than AVX2");
   CLI11_PARSE(app, argc, argv);
   int no_flags = 1;
   benchmark::Initialize(&no_flags, argv);
