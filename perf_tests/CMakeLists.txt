@@ -11,8 +11,9 @@ target_include_directories(bench_host PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
 blockwise_host_only(bench_host)
 blockwise_warnings(bench_host)
 
-add_executable(blockwise_bench compress.cpp erf.cpp main.cpp random.cpp ratio.cpp wavelet.cpp)
-target_link_libraries(blockwise_bench PRIVATE blockwise bench_host)
+add_executable(blockwise_bench compress.cpp erf.cpp main.cpp random.cpp ratio.cpp
+                               sort/in_kernels.cpp sort/segments.cpp wavelet.cpp)
+target_link_libraries(blockwise_bench PRIVATE blockwise bench_host hwy::hwy_contrib)
 target_include_directories(blockwise_bench PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 blockwise_warnings(blockwise_bench)
 
@@ -44,6 +45,7 @@ add_library(bench_device_peers OBJECT peers/device_peers.cpp peers/device_sampli
 target_link_libraries(bench_device_peers PRIVATE blockwise bench_host)
 target_link_libraries(blockwise_bench PRIVATE bench_device_peers)
 if(BLOCKWISE_ENABLE_CUDA)
+  target_sources(bench_device_peers PRIVATE peers/cub_sorts.cpp)
   blockwise_use_peer(bench_device_peers CURAND curand.h curand)
   blockwise_use_peer(bench_device_peers CUSZP cuSZp.h cuSZp)
   blockwise_use_peer(bench_device_peers CUDA_COMPRESS wavelet_slow.cuh)

@@ -21,6 +21,7 @@ add_library(blockwise_host
   io/npy.cpp
   random/host_random.cpp
   rows/rows.cpp
+  sort/simd_sort.cpp
   wavelet/host_wavelet.cpp
   wavelet/pass.cpp)
 blockwise_sources_per_type(blockwise_host compress/host/host_codec.cpp)
@@ -29,7 +30,7 @@ target_include_directories(blockwise_host PUBLIC
   $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(blockwise_host PUBLIC cxx_std_17)
-target_link_libraries(blockwise_host PRIVATE hwy::hwy Threads::Threads)
+target_link_libraries(blockwise_host PRIVATE hwy::hwy hwy::hwy_contrib Threads::Threads)
 blockwise_host_only(blockwise_host)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # A line of 32 vectors stays in registers only if its loops are unrolled completely.

@@ -39,12 +39,16 @@ foreach(backend IN LISTS blockwise_backends)
     erf/views.cpp
     random/sequence.cpp
     random/statistics.cpp
+    sort/comparators.cpp
+    sort/default_order.cpp
+    sort/interface.cpp
+    sort/key_types.cpp
     wavelet/wavelet.cpp)
   target_compile_definitions(${target} PRIVATE BLOCKWISE_TEST_SPACE=${space_${backend}})
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${target} PRIVATE test_main hwy::hwy mpfr_reference)
   blockwise_warnings(${target})
-  foreach(part wavelet compress erf random)
+  foreach(part wavelet compress erf random sort)
     if(backend STREQUAL "openmp")
       foreach(threads 2 5)
         blockwise_add_test(${part}.openmp.${threads} openmp ${part} OMP_NUM_THREADS=${threads})

@@ -118,7 +118,7 @@ void add_peers(std::vector<Contender>& contenders, const Workload<Device, Key>& 
 template <Call How, class Key, bool Pairs, class Less>
 void add_call(const Shape& shape, int width) {
   const char* const calls[] = {"thread", "vector of ", "team of ", "scratch, team of "};
-  const std::string name = shape.name() + type_suffix<Key>() +
+  const std::string name = shape.name() + ", " + type_name<Key>() +
                            (std::is_same_v<Less, UserLess> ? ", comparator" : "") + ", " +
                            calls[int(How)] + (How == Call::thread ? "" : std::to_string(width));
   add_case(Pairs ? "S3" : "S1", name, Device::name(), [=](Case& current) {

@@ -83,8 +83,8 @@ template <class Exec, class Key, Form What> void add(const Shape& shape) {
   const char* const forms[] = {"", ", one shot", ", comparator", ", stable pairs",
                                ", stable pairs, comparator"};
   const char* row = blockwise::detail::runs_on_host<Exec> ? "S4" : has_values(What) ? "S3" : "S2";
-  add_case(row, "segments of " + shape.name() + type_suffix<Key>() + forms[int(What)], Exec::name(),
-           [=](Case& current) {
+  add_case(row, "segments of " + shape.name() + ", " + type_name<Key>() + forms[int(What)],
+           Exec::name(), [=](Case& current) {
              const Workload<Exec, Key> work(shape, has_values(What));
              blockwise::SortWorkspace workspace{Exec()};
              std::vector<Contender> contenders{{"Blockwise", [&] { sort<What>(workspace, work); }}};

@@ -33,7 +33,7 @@ struct UserLess {
 };
 
 template <class Exec, class Key> struct Workload {
-  template <class T> using Array = Kokkos::View<T*, typename Exec::memory_space>;
+  template <class T> using Array = Flat<Exec, T>;
 
   Workload(const Shape& shape, bool with_values) : length(shape.length), pattern(shape.pattern) {
     const int usual = blockwise::detail::runs_on_host<Exec> ? 1 << 22 : 1 << 27;
@@ -146,7 +146,5 @@ template <class Exec, class Key> struct Workload {
   Array<Key> keys;
   Array<int> values;
 };
-
-template <class Key> std::string type_suffix() { return sizeof(Key) == 8 ? ", double" : ""; }
 
 } // namespace bench

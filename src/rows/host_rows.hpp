@@ -1,7 +1,7 @@
 #pragma once
 
-#include "backend/host_launch.hpp"
 #include "rows/rows.hpp"
+#include <blockwise/detail/backend/host_launch.hpp>
 
 namespace blockwise::detail {
 

@@ -56,7 +56,7 @@ public:
     for (int first = 0; first < size; first += tile) {
       read(lists, first, items);
       run_network<Network::sort>(Order(), items, tile);
-      BLOCKWISE_UNROLL_ALL
+      BLOCKWISE_ALWAYS_UNROLL
       for (int i = 0; i < tile; ++i) {
         m_store.set(first + i, items[i]);
       }
@@ -65,7 +65,7 @@ public:
     merge_tiles<tile>(sorting::Alone(), Order(), m_store, size, tile,
                       [&] { clean_tiles(size, next, fetched); });
     for (int first = 0; first < size; first += tile) {
-      BLOCKWISE_UNROLL_ALL
+      BLOCKWISE_ALWAYS_UNROLL
       for (int i = 0; i < tile; ++i) {
         items[i] = m_store.get(first + i);
       }
@@ -123,12 +123,12 @@ private:
         prefetch(next, std::exchange(fetched, fetched + 64 / int(sizeof(Word))));
       }
       Vector items[tile];
-      BLOCKWISE_UNROLL_ALL
+      BLOCKWISE_ALWAYS_UNROLL
       for (int i = 0; i < tile; ++i) {
         items[i] = store.get(first + i);
       }
       run_network<Network::clean>(Order(), items, tile);
-      BLOCKWISE_UNROLL_ALL
+      BLOCKWISE_ALWAYS_UNROLL
       for (int i = 0; i < tile; ++i) {
         store.set(first + i, items[i]);
       }
@@ -143,9 +143,9 @@ private:
   HWY_INLINE void read(const Buffer<Word>* lists, int first, Vector (&items)[Size]) const {
     const Encoding<Word> encoding = m_encoding;
     const Vector filler = decoded(last(), encoding);
-    BLOCKWISE_UNROLL_ALL
+    BLOCKWISE_ALWAYS_UNROLL
     for (int square = 0; square < Size; square += lanes) {
-      BLOCKWISE_UNROLL_ALL
+      BLOCKWISE_ALWAYS_UNROLL
       for (int lane = 0; lane < lanes; ++lane) {
         const int start = first + square;
         items[square + lane] = encoded(
@@ -159,10 +159,10 @@ private:
   template <int Size>
   HWY_INLINE void write(Vector (&items)[Size], const Buffer<Word>* lists, int first) const {
     const Encoding<Word> encoding = m_encoding;
-    BLOCKWISE_UNROLL_ALL
+    BLOCKWISE_ALWAYS_UNROLL
     for (int square = 0; square < Size; square += lanes) {
       unshuffle<lanes, lanes>(Tag(), items + square);
-      BLOCKWISE_UNROLL_ALL
+      BLOCKWISE_ALWAYS_UNROLL
       for (int lane = 0; lane < lanes; ++lane) {
         const int start = first + square;
         store_first(decoded(items[square + lane], encoding), Tag(), lists[lane].data + start,

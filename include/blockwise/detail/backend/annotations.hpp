@@ -30,14 +30,7 @@
 #define BLOCKWISE_UNROLL_BY(count)
 #endif
 
-// For loops over an array that must stay in registers on a CPU too.
-#if defined(BLOCKWISE_DEVICE_PASS) || defined(__CUDACC__)
-#define BLOCKWISE_UNROLL_ALL BLOCKWISE_UNROLL
-#else
-#define BLOCKWISE_UNROLL_ALL _Pragma("GCC unroll 32")
-#endif
-
-// For a short loop whose constants should be folded on a CPU too.
+// For a short loop whose arrays and constants belong in registers on a CPU too.
 #if defined(BLOCKWISE_DEVICE_PASS) || defined(__clang__)
 #define BLOCKWISE_ALWAYS_UNROLL _Pragma("unroll")
 #elif defined(__CUDACC__)

@@ -42,24 +42,24 @@ public:
       return finish(less, list);
     }
     Merger parts[count];
-    BLOCKWISE_UNROLL_ALL
+    BLOCKWISE_ALWAYS_UNROLL
     for (int part = 0; part < count; ++part) {
       parts[part] = take_front(less, size() / (count - part));
     }
     for (int64_t steps = largest<int64_t>; steps > 0;) {
-      BLOCKWISE_UNROLL_ALL
+      BLOCKWISE_ALWAYS_UNROLL
       for (const Merger& part : parts) {
         steps = min<int64_t>(steps,
                              min(part.m_left_end - part.m_left, part.m_right_end - part.m_right));
       }
       for (int64_t i = 0; i < steps; ++i) {
-        BLOCKWISE_UNROLL_ALL
+        BLOCKWISE_ALWAYS_UNROLL
         for (Merger& part : parts) {
           part.step(less, list);
         }
       }
     }
-    BLOCKWISE_UNROLL_ALL
+    BLOCKWISE_ALWAYS_UNROLL
     for (Merger& part : parts) {
       part.finish(less, list);
     }

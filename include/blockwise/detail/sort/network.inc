@@ -31,7 +31,7 @@ BLOCKWISE_INLINE void merge_steps(const Team& team, const Order& order, const St
     const auto position = [&](int i) { return (i < Size / 2 ? lower : upper) + i * stride; };
     const auto merge = [&](int count) __attribute__((always_inline)) {
       typename Order::Item items[Size];
-      BLOCKWISE_UNROLL_ALL
+      BLOCKWISE_ALWAYS_UNROLL
       for (int i = 0; i < Size; ++i) {
         items[i] = i < count ? store.get(position(i)) : Order::filler_item(store, lower);
       }
@@ -40,7 +40,7 @@ BLOCKWISE_INLINE void merge_steps(const Team& team, const Order& order, const St
       } else {
         run_network<Network::clean>(order, items, count);
       }
-      BLOCKWISE_UNROLL_ALL
+      BLOCKWISE_ALWAYS_UNROLL
       for (int i = 0; i < Size; ++i) {
         if (i < count) {
           store.set(position(i), items[i]);
@@ -51,7 +51,7 @@ BLOCKWISE_INLINE void merge_steps(const Team& team, const Order& order, const St
       merge(Size);
     } else {
       int count = 0;
-      BLOCKWISE_UNROLL_ALL
+      BLOCKWISE_ALWAYS_UNROLL
       for (int i = 0; i < Size - 1; ++i) {
         count += int(position(i) < size);
       }

@@ -60,7 +60,7 @@ BLOCKWISE_INLINE void copy_column(const Column& column, int count, const Field& 
     }
   }
 #endif
-  BLOCKWISE_UNROLL_ALL
+  BLOCKWISE_ALWAYS_UNROLL
   for (int i = 0; i < Size; ++i) {
     if (i < count) {
       copy(column[i], i);
@@ -85,17 +85,17 @@ template <Network Kind, int Size, class Order, class List>
 BLOCKWISE_INLINE void run_network_on(const Order& order, const List& list, int count) {
   typename Order::Entry entries[Size];
   typename Order::Item items[Size];
-  BLOCKWISE_UNROLL_ALL
+  BLOCKWISE_ALWAYS_UNROLL
   for (auto& entry : entries) {
     entry = Order::filler_entry(list);
   }
   copy_entries<false>(list, count, entries);
-  BLOCKWISE_UNROLL_ALL
+  BLOCKWISE_ALWAYS_UNROLL
   for (int i = 0; i < Size; ++i) {
     items[i] = Order::item(entries[i], i);
   }
   run_network<Kind>(order, items, count);
-  BLOCKWISE_UNROLL_ALL
+  BLOCKWISE_ALWAYS_UNROLL
   for (int i = 0; i < Size; ++i) {
     entries[i] = Order::entry(items[i], list, i < count);
   }
