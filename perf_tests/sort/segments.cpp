@@ -93,7 +93,34 @@ template <class Exec, class Key, Form What> void add(const Shape& shape) {
            });
 }
 
+/// Peers get the same lists, each contiguous.
+template <class Exec> void add_strided_rows(int length) {
+  const char* row = blockwise::detail::runs_on_host<Exec> ? "S4" : "S2";
+  add_case(row, "LayoutLeft rows of " + std::to_string(length), Exec::name(), [=](Case& current) {
+    using Memory = typename Exec::memory_space;
+    const Workload<Exec, float> work({length}, false);
+    const Kokkos::View<float**, Kokkos::LayoutRight, Memory> lists(work.keys.data(), work.count,
+                                                                   length);
+    const Kokkos::View<float**, Kokkos::LayoutLeft, Memory> matrix("matrix", work.count, length);
+    blockwise::SortWorkspace workspace{Exec()};
+    std::vector<Contender> contenders{{"Blockwise",
+                                       [&] {
+                                         blockwise::sort_rows(workspace, matrix);
+                                         Exec().fence();
+                                       },
+                                       [&] {
+                                         work.restore();
+                                         Kokkos::deep_copy(matrix, lists);
+                                       }}};
+    add_peers<Form::keys>(contenders, work);
+    work.compare(current, contenders, [&] { Kokkos::deep_copy(lists, matrix); });
+  });
+}
+
 template <class Exec> void add_space() {
+  for (const int length : {8, 32, 101, 256, 1024, 4096}) {
+    add_strided_rows<Exec>(length);
+  }
   for (const int length : {8, 32, 101, 256, 1024, 4096, 16384, 0}) {
     add<Exec, float, Form::keys>({length});
     add<Exec, double, Form::keys>({length});

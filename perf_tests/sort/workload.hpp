@@ -10,6 +10,7 @@
 #include <map>
 #include <numeric>
 #include <random>
+#include <set>
 
 namespace bench {
 
@@ -95,7 +96,7 @@ template <class Exec, class Key> struct Workload {
         },
         falls);
     require(falls == 0, "a list is not sorted");
-    for (const int list : {0, count / 3, count / 2, count - 1}) {
+    for (const int list : std::set{0, count / 3, count / 2, count - 1}) {
       const auto bounds = part_of(offsets, list, list + 2);
       const int size = std::min(bounds(1) - bounds(0), 1 << 20);
       std::vector<int> order(bounds(1) - bounds(0));
@@ -112,13 +113,19 @@ template <class Exec, class Key> struct Workload {
     }
   }
 
-  /// The first contender is ours. Of peers with the same name, the fastest counts.
-  void compare(Case& current, std::vector<Contender> contenders) const {
+  /// The first contender is ours. Of peers with the same name, the fastest counts. `collect` brings
+  /// our result to `keys`.
+  void compare(
+      Case& current, std::vector<Contender> contenders,
+      const std::function<void()>& collect = [] {}) const {
     for (Contender& contender : contenders) {
-      contender.restore = [this] { restore(); };
+      if (!contender.restore) {
+        contender.restore = [this] { restore(); };
+      }
     }
     constexpr bool on_host = blockwise::detail::runs_on_host<Exec>;
     const auto rates = current.rates(contenders, total / (on_host ? 1e6 : 1e9));
+    collect();
     check();
     std::map<std::string, std::optional<double>> best;
     for (std::size_t i = 1; i < contenders.size(); ++i) {

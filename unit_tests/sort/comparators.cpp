@@ -91,6 +91,24 @@ TEMPLATE_TEST_CASE("Odd teams sort with a comparator", "[sort]", (Call<in_team, 
 
 namespace {
 
+struct PlainLess {
+  KOKKOS_FUNCTION bool operator()(float a, float b) const { return a < b; }
+};
+
+} // namespace
+
+TEST_CASE("A segment that confuses the comparator spoils no other", "[sort]") {
+  std::mt19937 random(10);
+  Lists<float> lists;
+  lists.add(60000, [&](int /*i*/) { return random() % 3 == 0 ? NAN : float(random()); });
+  lists.add(60000, [&](int /*i*/) { return float(random()); });
+  const auto result = sorted_by<Call<over_segments, plain>>(lists, PlainLess(), {});
+  require_nothing_lost(plain, lists, result);
+  CHECK(std::is_sorted(result.keys.begin() + 60000, result.keys.end()));
+}
+
+namespace {
+
 /// McIlroy's adversary: it fixes the keys only as they are compared, so that every pivot is bad.
 struct Adversary {
   int* fixed;

@@ -245,3 +245,22 @@ TEST_CASE("A workspace is allocated once", "[sort]") {
     require_sorted(plain, lists, result, NanLast());
   }
 }
+
+#if KOKKOS_VERSION >= 40000 // earlier versions cannot make instances portably
+TEST_CASE("Two instances sort at once", "[sort]") {
+  const auto instances = Kokkos::Experimental::partition_space(Exec(), 1, 1);
+  const Lists<float> lists[] = {random_rows(3, 200000), random_rows(5, 70000)};
+  const Vector<float> keys[] = {to_space(lists[0].keys), to_space(lists[1].keys)};
+  const Vector<std::int64_t> offsets[] = {to_space(lists[0].offsets), to_space(lists[1].offsets)};
+  std::vector<blockwise::SortWorkspace<Exec>> workspaces;
+  for (int i = 0; i < 2; ++i) {
+    blockwise::sort_segments(workspaces.emplace_back(instances[i]), keys[i], offsets[i]);
+  }
+  for (int i = 0; i < 2; ++i) {
+    instances[i].fence();
+    Sorted<float> result(lists[i]);
+    copy_back(keys[i], result.keys);
+    require_sorted(plain, lists[i], result, NanLast());
+  }
+}
+#endif

@@ -51,9 +51,7 @@ struct Day {
   int number;
 };
 
-struct Greater {
-  KOKKOS_FUNCTION bool operator()(int a, int b) const { return a > b; }
-};
+[[maybe_unused]] bool falls(int a, int b) { return a > b; }
 
 } // namespace
 
@@ -84,7 +82,8 @@ TEST_CASE("Other numbers sort in kernels and by key", "[sort]") {
 }
 
 TEST_CASE("The extremes of a type sort in a partly filled tile, with a comparator", "[sort]") {
-  check_sort<Call<in_team, by_key>>(awkward<int>(telling_lengths(1024)), Greater(), Greater());
+  check_sort<Call<in_team, by_key>>(awkward<int>(telling_lengths(1024)), std::greater<>(),
+                                    std::greater<>());
 }
 
 TEST_CASE("Wide keys that differ only in their last bits sort by key", "[sort]") {
@@ -94,6 +93,19 @@ TEST_CASE("Wide keys that differ only in their last bits sort by key", "[sort]")
         return (random() % 2 == 0 ? 1e300 : -1.0) * (1 + 0x1p-52 * double(random() % 100));
       }));
 }
+
+#if !defined(BLOCKWISE_ENABLE_DEVICE)
+TEST_CASE("A function is a comparator, and long double is a number", "[sort]") {
+  std::vector<int> counts{1, 3, 2};
+  blockwise::thread_sort(counts.data(), counts.data() + 3, falls);
+  CHECK(counts == std::vector{3, 2, 1});
+  std::vector<long double> reals{3, NAN, 1e4000L, 1};
+  blockwise::thread_sort(reals.data(), reals.data() + 4);
+  CHECK(std::isnan(reals.back()));
+  reals.pop_back();
+  CHECK(reals == std::vector<long double>{1, 3, 1e4000L});
+}
+#endif
 
 TEST_CASE("Keys need no default constructor", "[sort]") {
   std::vector<Day> days{Day(3), Day(1), Day(2)};
@@ -108,4 +120,20 @@ TEST_CASE("Records of any size sort", "[sort]") {
   check_records<Call<in_team, stable>, 40>(lengths);
   check_records<Call<over_segments, stable_by_key>, 20>(lengths);
   check_records<Call<over_segments, plain>, 260>(lengths);
+}
+
+TEST_CASE("Segments past the first 2^32 keys sort", "[.][large]") {
+  constexpr std::int64_t first = (std::int64_t(1) << 32) + 5;
+  const auto lists = awkward<std::int8_t>({3, 101, 2000, 50000});
+  const Vector<std::int8_t> all("all", first + lists.keys.size());
+  const auto keys = Kokkos::subview(all, std::pair<std::int64_t, std::int64_t>(first, all.size()));
+  Kokkos::deep_copy(keys, to_space(lists.keys));
+  auto offsets = lists.offsets;
+  for (auto& offset : offsets) {
+    offset += first;
+  }
+  blockwise::sort_segments(Exec(), all, to_space(offsets));
+  Sorted<std::int8_t> result(lists);
+  copy_back(keys, result.keys);
+  require_sorted(plain, lists, result, NanLast());
 }

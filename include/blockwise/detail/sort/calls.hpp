@@ -55,19 +55,19 @@ BLOCKWISE_INLINE auto range_of(Key* first, Key* last, Values values = {}) {
 
 template <Ties Rule, class List, class Less>
 BLOCKWISE_INLINE void in_thread(const Segment<List>& segment, const Less& less) {
-  sort_alone(OrderOf<Rule, List, Less>{less}, segment.list, segment.size);
+  sort_alone(order_of<Rule, List>(less), segment.list, segment.size);
 }
 
 template <Ties Rule, class Member, class List, class Less>
 BLOCKWISE_INLINE void in_vector(const Member& /*member*/, const Segment<List>& segment,
                                 const Less& less) {
-  sort_in_vector(OrderOf<Rule, List, Less>{less}, segment.list, segment.size);
+  sort_in_vector(order_of<Rule, List>(less), segment.list, segment.size);
 }
 
 template <Ties Rule, class Member, class List, class Less>
 BLOCKWISE_INLINE void in_team(const Member& member, const Segment<List>& segment, const Less& less,
                               Buffer<char> scratch = {}) {
-  sort_in_team(member, OrderOf<Rule, List, Less>{less}, segment.list, segment.size, scratch);
+  sort_in_team(member, order_of<Rule, List>(less), segment.list, segment.size, scratch);
 }
 
 template <Ties Rule, class Member, class List, class Less>
@@ -82,9 +82,9 @@ template <Ties Rule, class Key, class Value> constexpr std::size_t scratch_bytes
     Slot<Order<Key, Tag, Ascending, Rule>> by_default;
     Slot<Order<Key, Tag, Nothing, Rule>> by_comparator;
   };
-  return std::size_t(clamp<int64_t>(length, 0, most_scratch_bytes / sizeof(AnySlot))) *
-             sizeof(AnySlot) +
-         alignof(AnySlot);
+  const auto slots = std::size_t(clamp<int64_t>(length, 0, most_scratch_bytes / sizeof(AnySlot)));
+  // Kokkos 3 hands out scratch in eights, but grants only what was asked for.
+  return ceil_div(slots * sizeof(AnySlot) + alignof(AnySlot), 8) * 8;
 }
 
 template <class Exec> Arena<Exec> arena_of(const Exec& exec) { return Arena<Exec>(exec); }
@@ -104,12 +104,12 @@ void sort_all(const char* function, Arena<Exec>& arena, const Segments& segments
   if constexpr (runs_on_host<Exec>) {
     // With ranks, the vector units can sort numbers that have values.
     constexpr bool by_rank =
-        OrderOf<Ties::keep_order, List, Less>::numeric && !is_nothing<typename List::Value>;
-    const OrderOf<by_rank ? Ties::keep_order : Rule, List, Less> order{less};
+        decltype(order_of<Rule, List>(less))::numeric && !is_nothing<typename List::Value>;
+    const auto order = order_of < by_rank ? keep_order : Rule, List > (less);
     HostSegmentSort(arena, order, segments, longest).run();
   } else {
 #if defined(BLOCKWISE_ENABLE_DEVICE)
-    const OrderOf<Rule, List, Less> order{less};
+    const auto order = order_of<Rule, List>(less);
     DeviceSegmentSort(arena, order, segments, longest).run();
 #endif
   }

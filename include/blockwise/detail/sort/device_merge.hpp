@@ -33,11 +33,12 @@ template <class Order, class Segments, int PerLane> struct MergeRound {
   Order order;
   TiledSegments<Segments> tiled;
   int64_t* shares = nullptr; ///< how much of the left run goes before each piece
-  int* failed = nullptr;
+  int* failed = nullptr;     ///< at the first tile of each segment
   int round = 0;
 
   struct Piece {
     TileOfSegment tile;
+    int* failed;
     Runs runs;
     int64_t before; ///< entries of these runs that go to earlier pieces
     int size;       ///< zero if there is nothing to do
@@ -55,6 +56,7 @@ template <class Order, class Segments, int PerLane> struct MergeRound {
     const int64_t run = int64_t(1) << (tiled.tile_bits + round);
     const int64_t first = position & -(2 * run);
     return {tile,
+            failed + (start >> tiled.tile_bits) - tile.index,
             {first, min(run, size - first), clamp<int64_t>(size - first - run, 0, run)},
             position - first,
             run < size ? int(clamp<int64_t>(size - position, 0, piece_size)) : 0};
@@ -68,21 +70,19 @@ template <class Order, class Segments, int PerLane> struct MergeRound {
   struct Search {};
   BLOCKWISE_DEVICE void operator()(Search /*step*/, int64_t index) const {
     if (const Piece piece = piece_at(index); piece.size > 0) {
+      *piece.failed = 0;
       shares[index] = left_share(order.less, tiled.place_after(round, piece.tile).keys, piece.runs,
                                  piece.before);
     }
-    if (index == 0) {
-      *failed = 0;
-    }
   }
 
-  /// The shares of an inconsistent comparator may overlap. The round then keeps each entry near
+  /// The shares of an inconsistent comparator may overlap. That segment then keeps each entry near
   /// where it was.
   struct Check {};
   BLOCKWISE_DEVICE void operator()(Check /*step*/, int64_t index) const {
     if (const Piece piece = piece_at(index); piece.size > 0) {
       if (const int64_t taken = taken_from_left(index, piece); taken < 0 || taken > piece.size) {
-        *failed = 1;
+        *piece.failed = 1;
       }
     }
   }
@@ -108,7 +108,7 @@ template <class Order, class Segments, int PerLane> struct MergeRound {
       return;
     }
     const Runs& runs = piece.runs;
-    const bool trusted = *failed == 0;
+    const bool trusted = *piece.failed == 0;
     const int64_t share = trusted ? shares[index] : min(piece.before, runs.left);
     const int taken =
         int(trusted ? taken_from_left(index, piece) : min<int64_t>(runs.left - share, piece.size));

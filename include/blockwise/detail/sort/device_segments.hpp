@@ -166,7 +166,7 @@ private:
       take(binning.listed, starts.segments[bin_count - 1] + counts.segments[bin_count - 1]);
       take(binning.tiles, counts.tiles);
       take(merge.shares, merge.piece_count());
-      take(merge.failed, 1);
+      take(merge.failed, counts.tiles);
       take(start_of(merge.tiled.spare.keys), counts.tiled_keys);
       if constexpr (!is_nothing<typename Segments::List::Value>) {
         take(start_of(merge.tiled.spare.values), counts.tiled_keys);

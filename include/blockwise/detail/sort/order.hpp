@@ -2,25 +2,10 @@
 #pragma once
 
 #include <blockwise/detail/backend/choice.hpp>
-#include <blockwise/detail/sort/ordinal.hpp>
+#include <blockwise/detail/sort/comparators.hpp>
 #include <blockwise/detail/sort/sequence.hpp>
 
-namespace blockwise {
-
-/// The default order: `a < b`, except that every NaN comes last.
-struct Ascending {
-  template <class Key> BLOCKWISE_INLINE bool operator()(const Key& a, const Key& b) const {
-    if constexpr (detail::sorting::is_real<Key>) {
-      return detail::sorting::tying_ordinal_of(a) < detail::sorting::tying_ordinal_of(b);
-    } else if constexpr (std::is_floating_point_v<Key>) {
-      return a < b || (std::isnan(b) && !std::isnan(a));
-    } else {
-      return a < b;
-    }
-  }
-};
-
-namespace detail::sorting {
+namespace blockwise::detail::sorting {
 
 enum Ties { any_order, keep_order };
 
@@ -159,8 +144,10 @@ template <class Key, class Value, class Less, Ties Rule> struct Order {
   }
 };
 
-template <Ties Rule, class List, class Less>
-using OrderOf = Order<typename List::Key, typename List::Value, Less, Rule>;
+template <Ties Rule, class List, class Less> BLOCKWISE_INLINE auto order_of(const Less& less) {
+  return Order<typename List::Key, typename List::Value, decltype(callable(less)), Rule>{
+      callable(less)};
+}
 
 /// A sequence, read and written as items that carry no rank.
 template <class Order, class List> struct ItemsIn {
@@ -176,5 +163,4 @@ template <class Order, class List> struct ItemsIn {
   BLOCKWISE_INLINE ItemsIn operator+(int64_t count) const { return {list + count}; }
 };
 
-} // namespace detail::sorting
-} // namespace blockwise
+} // namespace blockwise::detail::sorting
