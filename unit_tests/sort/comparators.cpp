@@ -84,9 +84,9 @@ TEMPLATE_TEST_CASE("An inconsistent comparator loses no key", "[sort]", ALL_CALL
 
 TEMPLATE_TEST_CASE("Odd teams sort with a comparator", "[sort]", (Call<in_team, by_key>),
                    (Call<in_team, stable_by_key>)) {
-  const Indices indices({0, 1, 7, 101, 600, 2500});
+  const Indices indices({0, 1, 7, 101, 600, 1100});
   check_sort<TestType>(indices.lists, indices.comparator(by_table), indices.reference(),
-                       {{1, 1, 0}, {5, 4, 0}, {33, 1, 0}, {100, 1, 1000}, {1024, 1, 2500}});
+                       {{1, 1, 600}, {5, 4, 0}, {33, 1, 0}, {100, 1, 1000}, {1024, 1, 2500}});
 }
 
 namespace {

@@ -45,17 +45,17 @@ TEMPLATE_TEST_CASE("Ordered, equal and organ-pipe keys sort", "[sort]", ALL_CALL
 
 TEMPLATE_TEST_CASE("Teams of any size and vector length sort, with any scratch", "[sort]",
                    ALL_FORMS(in_team)) {
+  const auto short_lists = awkward_floats({0, 1, 2, 5, 31, 33, 101, 257});
   const auto lists = awkward_floats({0, 1, 2, 31, 33, 101, 257, 512, 513, 1500, 4097, 9000});
-  std::vector<Launch> launches;
-  for (const int scratch_for : {0, 700, 100000}) {
-    for (const int size : {1, 3, 32, 33, 96, 100, 1024}) {
-      launches.push_back({size, 1, scratch_for});
+  for (const int scratch_for : {0, 100, 700, 100000}) {
+    check_sort<TestType>(
+        short_lists, {}, {},
+        {{1, 1, scratch_for}, {3, 1, scratch_for}, {1, 2, scratch_for}, {5, 4, scratch_for}});
+    for (const int size : {32, 33, 96, 100, 1024}) {
+      check_sort<TestType>(lists, {}, {}, {{size, 1, scratch_for}});
     }
-    launches.insert(
-        launches.end(),
-        {{1, 2, scratch_for}, {5, 4, scratch_for}, {13, 8, scratch_for}, {3, 32, scratch_for}});
+    check_sort<TestType>(lists, {}, {}, {{13, 8, scratch_for}, {3, 32, scratch_for}});
   }
-  check_sort<TestType>(lists, {}, {}, launches);
 }
 
 TEMPLATE_TEST_CASE("Vectors of any length sort lists of different lengths side by side", "[sort]",

@@ -39,80 +39,97 @@ public:
     }
     if constexpr (in_place) {
       m_words[m_count++] = {reinterpret_cast<Word*>(list.keys), size};
-    } else if constexpr (copies) {
-      m_words[m_count] = {m_memory.words.data + std::exchange(m_used, m_used + size), size};
-      m_copied[m_count] = {list, copy(list, m_words[m_count])};
-      ++m_count;
+    } else {
+      m_lists[m_count] = list;
+      m_words[m_count++] = {m_memory.words.data + std::exchange(m_used, m_used + size), size};
     }
   }
 
   void finish() {
     if constexpr (in_place) {
       sort_words(m_words, m_count, encoding_of<Key>(), m_memory.vectors);
-    } else if constexpr (copies) {
+    } else if constexpr (copies && Order::ranked) {
+      for_each_key([](const Key& key, Word& word) { word = tying_ordinal_of(key); });
+      bool exact[most_lists_at_once];
+      for (int i = 0; i < m_count; ++i) {
+        exact[i] = append_ranks(m_words[i]);
+      }
       sort_words(m_words, m_count, Encoding<Word>(), m_memory.vectors);
       for (int i = 0; i < m_count; ++i) {
-        copy_back(m_words[i], m_copied[i]);
+        follow_ranks(m_lists[i], m_words[i]);
+        if (!exact[i]) {
+          sort_near_ties(m_lists[i], m_words[i]);
+        }
       }
+    } else if constexpr (copies) {
+      for_each_key([](const Key& key, Word& word) { word = ordinal_of(key); });
+      sort_words(m_words, m_count, Encoding<Word>(), m_memory.vectors);
+      for_each_key([](Key& key, Word word) { key = key_of<Key>(word); });
     }
     m_count = 0;
     m_used = 0;
   }
 
 private:
-  struct Copied {
-    List list;
-    bool exact;
-  };
-
-  /// A ranked word is a key above its rank. Returns false if wide keys lost their last bits to
-  /// that.
-  static bool copy(const List& list, const Buffer<Word>& words) {
-    Word lowest = sizeof(Key) <= 4 ? ~largest<int32_t> : largest<Word>;
-    Word highest = ~lowest;
-    for (int64_t i = 0; i < words.size; ++i) {
-      const Word ordinal = Order::item(list.get(i)).key;
-      words.data[i] = ordinal;
-      if constexpr (sizeof(Key) > 4) {
-        lowest = min(lowest, ordinal);
-        highest = max(highest, ordinal);
+  /// Strided lists may share their cache lines, so several take turns with a few keys each.
+  template <class Visit> void for_each_key(const Visit& visit) const {
+    constexpr bool strided = !std::is_pointer_v<decltype(List::keys)>;
+    constexpr int together = strided ? 16 : 1;
+    for (int group = 0; group < m_count; group += together) {
+      const int group_end = min(group + together, m_count);
+      int64_t longest = 0;
+      for (int i = group; i < group_end; ++i) {
+        longest = max(longest, m_words[i].size);
+      }
+      const int64_t turn = strided ? 8 : longest;
+      for (int64_t first = 0; first < longest; first += turn) {
+        for (int i = group; i < group_end; ++i) {
+          const auto keys = m_lists[i].keys;
+          const Buffer<Word> words = m_words[i];
+          for (int64_t k = first; k < min(first + turn, words.size); ++k) {
+            visit(keys[k], words.data[k]);
+          }
+        }
       }
     }
-    if constexpr (Order::ranked) {
-      const int rank_bits = bit_width(words.size - 1);
-      const int lost = max(bit_width(uint64_t(highest) - uint64_t(lowest)) + rank_bits - 63, 0);
-      for (int64_t i = 0; i < words.size; ++i) {
-        words.data[i] = Word((uint64_t(words.data[i]) - uint64_t(lowest)) >> lost << rank_bits) | i;
-      }
-      return lost == 0;
-    }
-    return true;
   }
 
-  void copy_back(const Buffer<Word>& words, const Copied& copied) const {
-    const List& list = copied.list;
-    if constexpr (Order::ranked) {
-      const int rank_bits = bit_width(words.size - 1);
-      auto* entries = buffer_in<typename List::Entry>(m_memory.scratch).data;
-      copy_out(list, words.size, entries);
+  static int rank_bits(const Buffer<Word>& words) { return bit_width(words.size - 1); }
+
+  /// Returns false if wide keys lost their last bits to the ranks.
+  static bool append_ranks(Buffer<Word> words) {
+    Word lowest = ~largest<int32_t>;
+    Word highest = largest<int32_t>;
+    if constexpr (sizeof(Key) > 4) {
+      lowest = highest = words.data[0];
       for (int64_t i = 0; i < words.size; ++i) {
-        list.set(i, entries[words.data[i] & low_bits<Word>(rank_bits)]);
+        lowest = min(lowest, words.data[i]);
+        highest = max(highest, words.data[i]);
       }
-      if (!copied.exact) {
-        sort_near_ties(list, words, rank_bits);
-      }
-    } else {
-      for (int64_t i = 0; i < words.size; ++i) {
-        list.keys[i] = key_of<Key>(words.data[i]);
-      }
+    }
+    const int shift = rank_bits(words);
+    const int lost = max(bit_width(uint64_t(highest) - uint64_t(lowest)) + shift - 63, 0);
+    for (int64_t i = 0; i < words.size; ++i) {
+      words.data[i] = Word((uint64_t(words.data[i]) - uint64_t(lowest)) >> lost << shift) | i;
+    }
+    return lost == 0;
+  }
+
+  void follow_ranks(List list, Buffer<Word> words) const {
+    const Word mask = low_bits<Word>(rank_bits(words));
+    auto* entries = buffer_in<typename List::Entry>(m_memory.scratch).data;
+    copy_out(list, words.size, entries);
+    for (int64_t i = 0; i < words.size; ++i) {
+      list.set(i, entries[words.data[i] & mask]);
     }
   }
 
   /// Keys that differ only in their lost bits are still in their first order.
-  void sort_near_ties(const List& list, const Buffer<Word>& words, int rank_bits) const {
+  void sort_near_ties(const List& list, const Buffer<Word>& words) const {
+    const int shift = rank_bits(words);
     for (int64_t first = 0, end = 1; first < words.size; first = end++) {
       bool falls = false;
-      for (; end < words.size && (words.data[end] ^ words.data[first]) >> rank_bits == 0; ++end) {
+      for (; end < words.size && (words.data[end] ^ words.data[first]) >> shift == 0; ++end) {
         falls |= m_order.less(list.keys[end], list.keys[end - 1]);
       }
       if (falls) {
@@ -124,7 +141,7 @@ private:
   const Order& m_order;
   WorkerMemory<Order> m_memory;
   Buffer<Word> m_words[most_lists_at_once];
-  Copied m_copied[most_lists_at_once];
+  List m_lists[most_lists_at_once];
   int m_count = 0;
   int64_t m_used = 0;
 };

@@ -35,13 +35,14 @@ BLOCKWISE_INLINE void sort_in_team(const Member& member, const Order& order, con
   const WholeTeam<Member> team{member};
   team.barrier();
 #if defined(BLOCKWISE_DEVICE_PASS)
+  const auto slots = buffer_in<Slot<Order>>(scratch);
   if (team.size() >= native_lane_width) {
     device_team_sort<Order::per_lane>(team, Lanes<native_lane_width>(), order)
-        .sort(list, size, buffer_in<Slot<Order>>(scratch));
+        .sort(list, size, slots);
   } else {
     // Such a team leaves most of the GPU idle anyway, so it gets the shortest code.
     const Lanes<any_width> lanes(1 << (bit_width(unsigned(team.size())) - 1));
-    device_team_sort<2>(team, lanes, order).sort(list, size, {});
+    device_team_sort<2>(team, lanes, order).sort(list, size, slots);
   }
 #else
   sort_in_host_team(team, order, list, size, scratch);
