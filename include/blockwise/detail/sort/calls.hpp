@@ -105,7 +105,8 @@ void sort_all(const char* function, Arena<Exec>& arena, const Segments& segments
     // With ranks, the vector units can sort numbers that have values.
     constexpr bool by_rank =
         decltype(order_of<Rule, List>(less))::numeric && !is_nothing<typename List::Value>;
-    const auto order = order_of < by_rank ? keep_order : Rule, List > (less);
+    constexpr Ties rule = by_rank ? keep_order : Rule;
+    const auto order = order_of<rule, List>(less);
     HostSegmentSort(arena, order, segments, longest).run();
   } else {
 #if defined(BLOCKWISE_ENABLE_DEVICE)

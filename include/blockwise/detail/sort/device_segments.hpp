@@ -20,9 +20,8 @@ struct Selection {
 
 /// A group of lanes sorts a segment of up to `Size` keys.
 template <class Order, class Segments, int Size> struct SortInLanes {
-  static constexpr int per_lane = min(Size, min(Order::per_lane, Size <= 32   ? 4
-                                                                 : Size <= 64 ? 8
-                                                                              : 16));
+  /// Even a short segment takes several lanes, which then read and write side by side.
+  static constexpr int per_lane = min(max(Size / 8, 4), Order::per_lane);
   static constexpr int width = Size / per_lane;
   static constexpr int team_size = 128;
   static constexpr int resident_teams = per_lane * sizeof(typename Order::Item) <= 64 ? 10 : 6;
@@ -108,7 +107,6 @@ public:
         m_longest(longest) {}
 
   void run() const {
-
     if (const int bin = bin_of(m_longest);
         m_longest <= Teams::longest &&
         m_segments.count << bin <= 2 * m_segments.total + keys_worth_bins) {

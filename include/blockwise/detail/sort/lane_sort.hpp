@@ -237,7 +237,6 @@ private:
 template <int PerLane, class Group, class Order, class List>
 BLOCKWISE_DEVICE void sort_in_lanes(const Group& lanes, const Order& order, const List& list,
                                     int size) {
-
   LaneTile<PerLane, Group, Order> tile(lanes, order, size);
   tile.sort(list, 0);
   tile.write_entries(list, list);
