@@ -28,9 +28,8 @@ template <class Visit> KOKKOS_INLINE_FUNCTION void for_each_neighbour(int partic
   }
 }
 
-int main(int argc, char** argv) {
-  const Kokkos::ScopeGuard kokkos(argc, argv);
-  const Exec exec;
+/// Returns the number of places in which the two results differ.
+int sort_both_ways(const Exec& exec) {
 
   const Kokkos::View<int*> offsets("offsets", particles + 1);
   int pairs = 0;
@@ -77,5 +76,13 @@ int main(int argc, char** argv) {
   const auto nearest = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), neighbours);
   std::printf("%d pairs, %d differences; nearest to particle 0: %d %d %d %d\n", pairs, differences,
               nearest(0), nearest(1), nearest(2), nearest(3));
-  return differences == 0 ? 0 : 1;
+  return differences;
+}
+
+int main(int argc, char** argv) try {
+  const Kokkos::ScopeGuard kokkos(argc, argv);
+  return sort_both_ways(Exec()) == 0 ? 0 : 1;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
 }

@@ -13,7 +13,7 @@ Lists<float> random_rows(int rows, int length) {
 
 template <class T, class Layout>
 auto matrix_of(const std::vector<T>& values, int rows, int length) {
-  const Kokkos::View<T**, Layout, Exec::memory_space> matrix("matrix", rows, length);
+  Kokkos::View<T**, Layout, Exec::memory_space> matrix("matrix", rows, length);
   const auto mirror = Kokkos::create_mirror_view(matrix);
   for (std::size_t i = 0; i < values.size(); ++i) {
     mirror(i / length, i % length) = values[i];

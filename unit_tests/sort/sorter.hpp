@@ -76,7 +76,7 @@ inline std::vector<int> telling_lengths(int longest) {
 template <class T> using Vector = Kokkos::View<T*, Exec::memory_space>;
 
 template <class T> Vector<T> to_space(const std::vector<T>& values) {
-  const Vector<T> view(Kokkos::view_alloc(Kokkos::WithoutInitializing, "copy"), values.size());
+  Vector<T> view(Kokkos::view_alloc(Kokkos::WithoutInitializing, "copy"), values.size());
   Kokkos::deep_copy(view, Kokkos::View<const T*, Kokkos::HostSpace>(values.data(), values.size()));
   return view;
 }
@@ -178,7 +178,8 @@ Sorted<Key> sorted_by(const Lists<Key>& lists, const Less& less, const Launch& l
 }
 
 template <class Key> int compare_bytes(const Key& a, const Key& b) {
-  return std::memcmp(&a, &b, sizeof(Key));
+  return std::memcmp(reinterpret_cast<const char*>(&a), reinterpret_cast<const char*>(&b),
+                     sizeof(Key));
 }
 
 /// The default order, written apart from the library's.

@@ -50,7 +50,7 @@ public:
       sort_words(m_words, m_count, encoding_of<Key>(), m_memory.vectors);
     } else if constexpr (copies && Order::ranked) {
       for_each_key([](const Key& key, Word& word) { word = tying_ordinal_of(key); });
-      bool exact[most_lists_at_once];
+      bool exact[most_lists_at_once] = {};
       for (int i = 0; i < m_count; ++i) {
         exact[i] = append_ranks(m_words[i]);
       }
