@@ -3,7 +3,8 @@ find_package(CLI11 2 REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
 
 # The parts without Kokkos, which a GPU compiler need not see.
-add_library(bench_host OBJECT report.cpp peers/host_peers.cpp peers/host_sampling.cpp)
+add_library(bench_host OBJECT report.cpp peers/host_peers.cpp peers/host_sampling.cpp
+                              peers/read_limit.cpp)
 target_link_libraries(bench_host PUBLIC blockwise_host benchmark::benchmark
                                  PRIVATE CLI11::CLI11 hwy::hwy nlohmann_json::nlohmann_json)
 target_include_directories(bench_host PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
@@ -11,10 +12,11 @@ target_include_directories(bench_host PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
 blockwise_host_only(bench_host)
 blockwise_warnings(bench_host)
 
-add_executable(blockwise_bench compress.cpp erf.cpp main.cpp random.cpp ratio.cpp
+add_executable(blockwise_bench compare.cpp compress.cpp erf.cpp main.cpp random.cpp ratio.cpp
                                sort/in_kernels.cpp sort/segments.cpp wavelet.cpp)
 target_link_libraries(blockwise_bench PRIVATE blockwise bench_host hwy::hwy_contrib)
 target_include_directories(blockwise_bench PRIVATE ${PROJECT_SOURCE_DIR}/examples)
+blockwise_use_kokkos_kernels(blockwise_bench)
 blockwise_warnings(blockwise_bench)
 
 # A peer is used if it is installed where CMake looks; add its prefix to CMAKE_PREFIX_PATH.

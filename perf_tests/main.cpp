@@ -10,5 +10,6 @@ int main(int argc, char** argv) {
     bench::add_segment_sort_cases();
     bench::add_erf_cases();
     bench::add_random_cases();
+    bench::add_compare_cases();
   });
 }

@@ -34,5 +34,6 @@ void add_kernel_sort_cases();
 void add_segment_sort_cases();
 void add_erf_cases();
 void add_random_cases();
+void add_compare_cases();
 
 } // namespace bench

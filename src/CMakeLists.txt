@@ -13,9 +13,15 @@ endfunction()
 
 # The CPU kernels, the format and files: everything that works without the Kokkos runtime.
 add_library(blockwise_host
+  compare/comparer.cpp
+  compare/host_compare.cpp
+  compare/host_tally.cpp
+  compare/print.cpp
+  compare/runs.cpp
   compress/format/box.cpp
   compress/format/container.cpp
   compress/job_setup.cpp
+  dtype/dtype.cpp
   erf/host_erf.cpp
   io/file.cpp
   io/npy.cpp
@@ -38,10 +44,16 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     --param=max-completely-peel-times=32 --param=max-completely-peeled-insns=2000)
 endif()
 
-add_library(blockwise compress/codec.cpp erf/over_views.cpp random/fill.cpp wavelet/transform.cpp)
+add_library(blockwise
+  compare/compare.cpp
+  compress/codec.cpp
+  erf/over_views.cpp
+  random/fill.cpp
+  wavelet/transform.cpp)
 add_library(Blockwise::blockwise ALIAS blockwise)
 if(blockwise_device_backend)
   target_sources(blockwise PRIVATE
+    compare/device_compare.cpp
     compress/device/device_reductions.cpp
     erf/device_erf.cpp
     random/device_random.cpp)

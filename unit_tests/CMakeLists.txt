@@ -30,6 +30,8 @@ endfunction()
 foreach(backend IN LISTS blockwise_backends)
   set(target blockwise_tests_${backend})
   add_executable(${target}
+    compare/criteria.cpp
+    compare/measures.cpp
     compress/bound.cpp
     compress/damage.cpp
     compress/plan.cpp
@@ -47,8 +49,9 @@ foreach(backend IN LISTS blockwise_backends)
   target_compile_definitions(${target} PRIVATE BLOCKWISE_TEST_SPACE=${space_${backend}})
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${target} PRIVATE test_main hwy::hwy mpfr_reference)
+  blockwise_use_kokkos_kernels(${target})
   blockwise_warnings(${target})
-  foreach(part wavelet compress erf random sort)
+  foreach(part wavelet compress erf random sort compare)
     if(backend STREQUAL "openmp")
       foreach(threads 2 5)
         blockwise_add_test(${part}.openmp.${threads} openmp ${part} OMP_NUM_THREADS=${threads})

@@ -98,7 +98,7 @@ std::string extents_text(const ArrayShape& shape) {
   for (int i = 0; i < shape.rank; ++i) {
     text += (i > 0 ? "x" : "") + std::to_string(shape.extents[i]);
   }
-  return text;
+  return shape.rank > 0 ? text : "a scalar";
 }
 
 } // namespace blockwise::detail

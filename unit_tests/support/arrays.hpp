@@ -109,7 +109,7 @@ public:
       m_offset += halo * size;
       size *= m_extents[axis] + 2 * halo;
     }
-    std::vector<T> memory(size, guard);
+    std::vector<T> memory(size, guard());
     array.for_each_index([&](int i, int j, int k) { memory[place(i, j, k)] = array(i, j, k); });
     m_memory = to_space<Space>(memory);
   }
@@ -131,14 +131,14 @@ public:
     std::vector<T> memory = to_vector(m_memory);
     Array<T> array(m_extents);
     array.for_each_index([&](int i, int j, int k) {
-      array(i, j, k) = std::exchange(memory[place(i, j, k)], guard);
+      array(i, j, k) = std::exchange(memory[place(i, j, k)], guard());
     });
-    REQUIRE(std::size_t(std::count(memory.begin(), memory.end(), guard)) == memory.size());
+    REQUIRE(std::size_t(std::count(memory.begin(), memory.end(), guard())) == memory.size());
     return array;
   }
 
 private:
-  static constexpr T guard = T(-7777);
+  static T guard() { return T(-7777); }
 
   [[nodiscard]] std::size_t place(int i, int j, int k) const {
     return m_offset + i * m_shape.stride[0] + j * m_shape.stride[1] + k * m_shape.stride[2];

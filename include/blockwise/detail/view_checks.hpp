@@ -7,12 +7,34 @@
 
 namespace blockwise::detail {
 
-template <class Exec, class View> constexpr void check_reachable() {
+template <class Exec, class View> constexpr void check_arguments() {
   static_assert(EnabledSpaces::contains<Exec>,
                 "The first argument must be an execution space that Blockwise was built for.");
   static_assert(Kokkos::is_view<View>::value, "Blockwise takes its arrays as Kokkos Views.");
-  static_assert(Kokkos::SpaceAccessibility<Exec, typename View::memory_space>::accessible,
-                "The execution space cannot reach the View's memory.");
+}
+
+template <class Exec, class View>
+inline constexpr bool reaches =
+    Kokkos::SpaceAccessibility<Exec, typename View::memory_space>::accessible;
+
+template <class Exec, class View> constexpr void check_reachable() {
+  check_arguments<Exec, View>();
+  static_assert(reaches<Exec, View>, "The execution space cannot reach the View's memory.");
+}
+
+template <class View> ArrayShape shape_of(const View& view) {
+  ArrayShape shape{int(View::rank)};
+  if constexpr (int(View::rank) > 0) {
+    for (int axis = 0; axis < shape.rank; ++axis) {
+      shape.extents[axis] = std::int64_t(view.extent(axis));
+      shape.strides[axis] = std::int64_t(view.stride(axis));
+    }
+  }
+  return shape;
+}
+
+template <class Void, class View> TypedArray<Void> typed_array(const View& view) {
+  return {view.data(), dtype_of<typename View::value_type>, shape_of(view)};
 }
 
 template <class View> auto any_field_ref(const View& view) {
@@ -49,12 +71,7 @@ template <class Exec, class T, class View> ArrayRef<T> array_ref(const View& vie
                 "The Views must hold the same type.");
   static_assert(std::is_const_v<T> || !std::is_const_v<typename View::value_type>,
                 "This call writes to the View, so it cannot be const.");
-  ArrayRef<T> array{view.data(), {int(View::rank)}};
-  for (int axis = 0; axis < array.shape.rank; ++axis) {
-    array.shape.extents[axis] = std::int64_t(view.extent(axis));
-    array.shape.strides[axis] = std::int64_t(view.stride(axis));
-  }
-  return array;
+  return {view.data(), shape_of(view)};
 }
 
 } // namespace blockwise::detail

@@ -1,0 +1,14 @@
+# Kokkos Kernels is a reference for tests and a peer for benchmarks. The library does not use it.
+find_package(KokkosKernels QUIET)
+if(KokkosKernels_FOUND)
+  message(STATUS "Kokkos Kernels: found")
+else()
+  message(STATUS "Kokkos Kernels: absent")
+endif()
+
+function(blockwise_use_kokkos_kernels target)
+  if(KokkosKernels_FOUND)
+    target_link_libraries(${target} PRIVATE Kokkos::kokkoskernels)
+    target_compile_definitions(${target} PRIVATE HAVE_KOKKOS_KERNELS)
+  endif()
+endfunction()

@@ -1,0 +1,221 @@
+#include "compare/comparer.hpp"
+
+#include "backend/float_mode.hpp"
+
+#include <blockwise/error.hpp>
+
+#include <cfloat>
+
+namespace blockwise::detail::comparing {
+namespace {
+
+double checked(const char* name, double limit, double most = HUGE_VAL) {
+  if (!(limit >= 0 && limit <= most)) {
+    fail("compare", name, " must be ",
+         most == 1         ? "from 0 to 1"
+         : most < HUGE_VAL ? "finite and at least 0"
+                           : "at least 0",
+         ", not ", limit);
+  }
+  return limit;
+}
+
+/// The limits on one value.
+struct RuleOf {
+  Rule operator()(const Exact& /*exact*/) const { return {0}; }
+  Rule operator()(const Tolerance& limit) const {
+    return {checked("atol", limit.atol), checked("rtol", limit.rtol, DBL_MAX)};
+  }
+  Rule operator()(const Ulps& limit) const {
+    return {HUGE_VAL, 0, checked("the distance in ulps", double(limit.distance))};
+  }
+  Rule operator()(const FewDifferences& limit) const {
+    checked("the share", limit.share, 1);
+    return {checked("the threshold", limit.threshold)};
+  }
+  Rule operator()(const FewOutliers& limit) const {
+    checked("the count", double(limit.count));
+    return {checked("the threshold", limit.threshold)};
+  }
+  Rule operator()(const RelativeNorms& limit) const {
+    for (const double norm : {limit.l1, limit.l2, limit.max}) {
+      checked("the limit on a norm", norm);
+    }
+    return {};
+  }
+};
+
+/// The limits on the whole.
+struct Passes {
+  const Comparison& report;
+
+  template <class Other> bool operator()(const Other& /*limit*/) const {
+    return report.mismatches == 0;
+  }
+  bool operator()(const FewDifferences& limit) const {
+    // Divided, since 0.29 * 100 is less than 29.
+    return report.mismatches == 0 &&
+           double(report.differing) / double(max<int64_t>(report.size, 1)) <= limit.share;
+  }
+  bool operator()(const FewOutliers& limit) const { return report.mismatches <= limit.count; }
+  bool operator()(const RelativeNorms& limit) const {
+    const Norms& norms = report.relative;
+    return norms.l1 <= limit.l1 && norms.l2 <= limit.l2 && norms.max <= limit.max;
+  }
+};
+
+Job job_for(const Comparer::Array& expected, const Comparer::Array& actual, Rule rule) {
+  const auto either = [&](auto holds) {
+    return holds(facts_of(expected.type)) || holds(facts_of(actual.type));
+  };
+  const auto has_digits = [&](int digits) {
+    return either([=](const DTypeFacts& type) { return type.digits == digits; });
+  };
+  rule.spacing = has_digits(FLT_MANT_DIG)   ? Spacing::single
+                 : has_digits(DBL_MANT_DIG) ? Spacing::twice
+                                            : Spacing::whole;
+  const bool complex = either([](const DTypeFacts& type) { return type.kind == 'c'; });
+  const bool wide = either([](const DTypeFacts& type) { return type.digits > DBL_MANT_DIG; });
+  return {{expected.data, expected.type},
+          {actual.data, actual.type},
+          complex ? Form::complex
+          : wide  ? Form::wide
+                  : Form::real,
+          rule};
+}
+
+double largest_size(const ValueRange& range) { return max(0.0, max(-range.lowest, range.highest)); }
+
+/// Without fill values, unless they would leave a single value, as in a mask of zeros and ones.
+long double width_of(const ValueRange& range) {
+  const bool spread = range.low() < range.high();
+  return static_cast<long double>(spread ? range.high() : range.highest) -
+         (spread ? range.low() : range.lowest);
+}
+
+/// What brings values up to `largest` to where their squares, and sums of those, are doubles.
+double scale_for(double largest) {
+  return largest > 0x1p450 ? 0x1p-600 : largest > 0 && largest < 0x1p-450 ? 0x1p600 : 1;
+}
+
+Value value_of(DType type, const uint8_t* bytes) {
+  Value result;
+  with_type(type, [&](auto value) {
+    using T = decltype(value);
+    std::memcpy(&value, bytes, sizeof(T));
+    if constexpr (has_parts<T>) {
+      result = std::complex(value.real, value.imaginary);
+    } else if constexpr (std::is_integral_v<T>) {
+      result = std::conditional_t<std::is_signed_v<T>, int64_t, uint64_t>(value);
+    } else {
+      result = value;
+    }
+  });
+  return result;
+}
+
+Difference difference_at(const Cell& cell, const Job& job, const ArrayShape& shape,
+                         const PerAxis& origin) {
+  std::vector<int64_t> index(shape.rank);
+  const auto axes = memory_order(shape);
+  int64_t order = cell.order;
+  for (int i = 0; i < shape.rank; ++i) {
+    index[axes[i]] = origin[axes[i]] + order % shape.extents[axes[i]];
+    order /= shape.extents[axes[i]];
+  }
+  return {index, value_of(job.expected.type, cell.expected),
+          value_of(job.actual.type, cell.actual)};
+}
+
+/// An error too small for a double still counts as one.
+double ratio(long double error, long double size) {
+  return error == 0 ? 0 : max(double(error / size), DBL_TRUE_MIN);
+}
+
+} // namespace
+
+Comparer::Comparer(const Criterion& criterion, Nans nans) {
+  const DefaultFloatMode mode;
+  m_rule = std::visit(RuleOf(), criterion);
+  m_rule.nans_equal = nans == Nans::equal;
+  m_report.criterion = criterion;
+}
+
+void Comparer::add_with(const Examine& examine, const Array& expected, const Array& actual,
+                        const PerAxis& origin) {
+  if (expected.shape.rank != actual.shape.rank || expected.shape.extents != actual.shape.extents) {
+    fail("compare", "the expected array is ", extents_text(expected.shape),
+         ", but the actual one is ", extents_text(actual.shape));
+  }
+  const Rows rows = rows_of(expected.shape, actual.shape);
+  if (rows.size() == 0) {
+    return;
+  }
+  const DefaultFloatMode mode;
+  Job job = job_for(expected, actual, m_rule);
+  Findings findings = examine(job, rows);
+  const Totals& totals = findings.totals;
+  Rule& rule = job.rule;
+  if (totals.counts[unmatched] == 0) {
+    rule.error_scale = scale_for(totals.largest_error);
+    rule.size_scale = scale_for(largest_size(totals.range));
+  }
+  if (rule.error_scale != 1 || rule.size_scale != 1) {
+    findings = examine(job, rows);
+  }
+
+  const long double error_unit = 1 / rule.error_scale;
+  const long double size_unit = 1 / rule.size_scale;
+  const long double units[sum_kinds] = {error_unit, error_unit * error_unit, size_unit,
+                                        size_unit * size_unit};
+  for (int i = 0; i < sum_kinds; ++i) {
+    m_sums[i] += units[i] * totals.sums[i].rounded + units[i] * totals.sums[i].lost;
+  }
+  const bool had_mismatch = m_counts[mismatches] > 0;
+  const bool has_mismatch = totals.counts[mismatches] > 0;
+  if (has_mismatch && !had_mismatch) {
+    m_report.first = difference_at(findings.cells[first_mismatch], job, expected.shape, origin);
+  }
+  if (has_mismatch != had_mismatch ? has_mismatch
+                                   : totals.worst_error * error_unit > m_worst_error) {
+    m_worst_error = totals.worst_error * error_unit;
+    m_report.worst = difference_at(findings.cells[worst_difference], job, expected.shape, origin);
+  }
+  for (int i = 0; i < count_kinds; ++i) {
+    m_counts[i] += totals.counts[i];
+  }
+  m_report.size += rows.size();
+  m_report.ulps = max(m_report.ulps, totals.ulps);
+  m_largest_error = max(m_largest_error, totals.largest_error * error_unit);
+  m_range = merge(m_range, totals.range);
+  m_complex = job.form == Form::complex;
+}
+
+Comparison Comparer::report() const {
+  const DefaultFloatMode mode;
+  Comparison report = m_report;
+  report.differing = m_counts[differing];
+  report.mismatches = m_counts[mismatches];
+  report.in_expected = {m_counts[expected_nans], m_counts[expected_infinities]};
+  report.in_actual = {m_counts[actual_nans], m_counts[actual_infinities]};
+  if (m_counts[unmatched] > 0) {
+    report.absolute = report.relative = {HUGE_VAL, HUGE_VAL, HUGE_VAL};
+    report.rmse = HUGE_VAL;
+    report.psnr = -HUGE_VAL;
+    report.passed = false;
+    return report;
+  }
+  const long double l2 = std::sqrt(m_sums[squared_errors]);
+  report.absolute = {double(m_sums[errors]), double(l2), double(m_largest_error)};
+  report.relative = {ratio(m_sums[errors], m_sums[sizes]),
+                     ratio(l2, std::sqrt(m_sums[squared_sizes])),
+                     ratio(m_largest_error, largest_size(m_range))};
+  const long double rmse = l2 / std::sqrt(max<long double>(report.size - m_counts[left_out], 1));
+  const long double peak = m_complex ? largest_size(m_range) : width_of(m_range);
+  report.rmse = double(rmse);
+  report.psnr = rmse == 0 ? HUGE_VAL : double(20 * std::log10(peak / rmse));
+  report.passed = std::visit(Passes{report}, report.criterion);
+  return report;
+}
+
+} // namespace blockwise::detail::comparing
