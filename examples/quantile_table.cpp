@@ -1,6 +1,6 @@
 // Tabulates u and -sqrt(2) erfcinv(u) from 0 to 2 on the default device, and saves them as .npy.
-#include <blockwise/detail/io/npy.hpp>
 #include <blockwise/inverse_erf.hpp>
+#include <blockwise/io.hpp>
 
 #include <iostream>
 
@@ -16,13 +16,7 @@ void save_table(const std::string& path) {
         table(i, 0) = u;
         table(i, 1) = -sqrt(2.0) * blockwise::erfcinv(u);
       });
-  const auto values = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), table);
-
-  const std::string header = blockwise::detail::npy_header({{points, 2}, sizeof(double)});
-  blockwise::detail::OutputFile file(path);
-  file.write(0, header.size(), header.data());
-  file.write(header.size(), values.size() * sizeof(double), values.data());
-  file.commit();
+  blockwise::write_npy(Kokkos::DefaultExecutionSpace(), path, table);
 }
 
 } // namespace

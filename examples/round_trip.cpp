@@ -2,8 +2,9 @@
 // Compresses and restores a field, by default a simulated wavefield, and reports how that went.
 #include "acoustic_wave.hpp"
 
+#include <blockwise/compare.hpp>
 #include <blockwise/compress.hpp>
-#include <blockwise/detail/io/npy.hpp>
+#include <blockwise/io.hpp>
 
 #include <algorithm>
 #include <cstdio>
@@ -24,21 +25,6 @@ template <class Call> double best_seconds(Call call) {
   return best;
 }
 
-/// Infinite if a NaN or an infinity came back as anything else.
-template <class T> double largest_error(const Field<T>& field, const Field<T>& restored) {
-  const auto before = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), field);
-  const auto after = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), restored);
-  double largest = 0;
-  for (std::size_t i = 0; i < before.size(); ++i) {
-    const double a = before.data()[i];
-    const double b = after.data()[i];
-    if (a != b && !(std::isnan(a) && std::isnan(b))) {
-      largest = std::max(largest, std::isnan(a - b) ? HUGE_VAL : std::abs(a - b));
-    }
-  }
-  return largest;
-}
-
 template <class T> bool round_trip(const Field<T>& field) {
   const Exec exec;
   blockwise::Compressor plan(exec, field);
@@ -55,7 +41,9 @@ template <class T> bool round_trip(const Field<T>& field) {
         best_seconds([&] { plan.compress(field, blockwise::RelativeError{fraction}, buffer); });
     const double decompress_seconds = best_seconds([&] { plan.decompress(buffer, restored); });
     const blockwise::StreamInfo info = blockwise::stream_info(exec, buffer);
-    const double error = largest_error(field, restored);
+    const double error =
+        blockwise::compare(exec, field, restored, blockwise::Exact(), blockwise::Nans::equal)
+            .absolute.max;
     within = within && error <= info.bound;
     std::printf("%9.0e %9.1f %13.6e %13.6e %10.2f GB/s %10.2f GB/s\n", fraction,
                 bytes / double(info.bytes), info.bound, error, bytes / compress_seconds / 1e9,
@@ -75,17 +63,19 @@ Field<float> simulate(int n) {
   return field;
 }
 
-/// An array in Fortran order is read as its transpose, which compresses the same.
-template <class T> Field<T> load(const blockwise::detail::NpyReader& file) {
-  auto extents = file.layout().extents;
-  if (file.layout().fortran_order) {
-    std::reverse(extents.begin(), extents.end());
-  }
+/// A field of rank 1 or 2 gets further axes of extent 1.
+template <class T> Field<T> load(const blockwise::ArrayFile& file) {
+  auto extents = file.info().extents;
+  const std::size_t rank = extents.size();
   extents.resize(3, 1);
   Field<T> field("field", extents[0], extents[1], extents[2]);
-  const auto on_host = Kokkos::create_mirror_view(field);
-  file.read(0, file.layout().size(), on_host.data());
-  Kokkos::deep_copy(field, on_host);
+  if (rank == 1) {
+    read_array(Exec(), file, Kokkos::subview(field, Kokkos::ALL, 0, 0));
+  } else if (rank == 2) {
+    read_array(Exec(), file, Kokkos::subview(field, Kokkos::ALL, Kokkos::ALL, 0));
+  } else {
+    read_array(Exec(), file, field);
+  }
   return field;
 }
 
@@ -99,9 +89,9 @@ bool run(const std::vector<std::string>& arguments) {
   if (arguments.size() != 1 || arguments[0].rfind("--", 0) == 0) {
     throw std::runtime_error("usage: round_trip [FILE.npy | --size N]");
   }
-  const blockwise::detail::NpyReader file(arguments[0]);
-  return file.layout().value_bytes == 4 ? round_trip(load<float>(file))
-                                        : round_trip(load<double>(file));
+  const auto file = blockwise::open_npy(arguments[0]);
+  return file.info().type == blockwise::DType::float32 ? round_trip(load<float>(file))
+                                                       : round_trip(load<double>(file));
 }
 
 } // namespace

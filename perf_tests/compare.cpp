@@ -37,7 +37,8 @@ void fill_values(const Flat<Exec, T>& values, double error, Values kind) {
         const double value = 1 + 100 * (kind == Values::rising ? double(i) / double(values.size())
                                                                : double(bits >> 40) * 0x1p-24);
         const double change = error * double(bits >> 16 & 0xFFFF) * 0x1p-16;
-        values(i) = T(kind == Values::masked && i / 300 % 3 == 0 ? NAN : value * (1 + change));
+        values(i) =
+            T(kind == Values::masked && (i + 290) / 300 % 3 == 1 ? NAN : value * (1 + change));
       });
 }
 

@@ -5,7 +5,7 @@
 #include "spaces.hpp"
 
 #include <acoustic_wave.hpp>
-#include <blockwise/detail/io/npy.hpp>
+#include <blockwise/io.hpp>
 
 #include <filesystem>
 #include <map>
@@ -85,12 +85,17 @@ template <class T> HostField<T> load_field(const std::string& prefix) {
     const auto wave = simulate_wave<Host>(40);
     return {wave.extents, {wave.values.begin(), wave.values.end()}};
   }
-  const blockwise::detail::NpyReader file(data_path(prefix));
-  const auto& layout = file.layout();
-  require(layout.value_bytes == sizeof(T) && !layout.fortran_order,
+  const auto file = blockwise::open_npy(data_path(prefix));
+  const blockwise::ArrayInfo& info = file.info();
+  require(info.type == blockwise::dtype_of<T> && info.order == blockwise::Order::c,
           prefix + " has another type or order than expected");
-  HostField<T> field{{layout.extents.begin(), layout.extents.end()}, std::vector<T>(layout.size())};
-  file.read(0, layout.size(), field.values.data());
+  HostField<T> field{{info.extents.begin(), info.extents.end()}, std::vector<T>(info.size())};
+  if (info.extents.size() == 2) {
+    read_array(Host(), file,
+               Kokkos::View<T**, Host>(field.values.data(), info.extents[0], info.extents[1]));
+  } else {
+    read_array(Host(), file, field.template view<Host>(field.values.data()));
+  }
   return field;
 }
 

@@ -11,5 +11,6 @@ int main(int argc, char** argv) {
     bench::add_erf_cases();
     bench::add_random_cases();
     bench::add_compare_cases();
+    bench::add_io_cases();
   });
 }

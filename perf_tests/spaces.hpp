@@ -35,5 +35,6 @@ void add_segment_sort_cases();
 void add_erf_cases();
 void add_random_cases();
 void add_compare_cases();
+void add_io_cases();
 
 } // namespace bench

@@ -23,6 +23,9 @@ add_library(blockwise_host
   compress/job_setup.cpp
   dtype/dtype.cpp
   erf/host_erf.cpp
+  io/array_file.cpp
+  io/boxes.cpp
+  io/convert.cpp
   io/file.cpp
   io/npy.cpp
   random/host_random.cpp
@@ -48,6 +51,7 @@ add_library(blockwise
   compare/compare.cpp
   compress/codec.cpp
   erf/over_views.cpp
+  io/of_views.cpp
   random/fill.cpp
   wavelet/transform.cpp)
 add_library(Blockwise::blockwise ALIAS blockwise)
@@ -56,6 +60,7 @@ if(blockwise_device_backend)
     compare/device_compare.cpp
     compress/device/device_reductions.cpp
     erf/device_erf.cpp
+    io/device_io.cpp
     random/device_random.cpp)
   blockwise_sources_per_type(blockwise
     compress/device/device_decoder.cpp

@@ -39,6 +39,8 @@ foreach(backend IN LISTS blockwise_backends)
     compress/special_values.cpp
     erf/accuracy.cpp
     erf/views.cpp
+    io/bad_files.cpp
+    io/layouts.cpp
     random/sequence.cpp
     random/statistics.cpp
     sort/comparators.cpp
@@ -51,7 +53,7 @@ foreach(backend IN LISTS blockwise_backends)
   target_link_libraries(${target} PRIVATE test_main hwy::hwy mpfr_reference)
   blockwise_use_kokkos_kernels(${target})
   blockwise_warnings(${target})
-  foreach(part wavelet compress erf random sort compare)
+  foreach(part wavelet compress erf random sort compare io)
     if(backend STREQUAL "openmp")
       foreach(threads 2 5)
         blockwise_add_test(${part}.openmp.${threads} openmp ${part} OMP_NUM_THREADS=${threads})
@@ -62,7 +64,7 @@ foreach(backend IN LISTS blockwise_backends)
   endforeach()
   # Needs about 12 GB of memory: ctest -C Full
   add_test(NAME large.${backend} COMMAND ${target} "[large]" CONFIGURATIONS Full)
-  set_tests_properties(large.${backend} PROPERTIES LABELS "${backend};compress" RUN_SERIAL ON)
+  set_tests_properties(large.${backend} PROPERTIES LABELS "${backend};compress;compare" RUN_SERIAL ON)
 endforeach()
 
 # Every float takes minutes on one core, so only the fastest back end checks them: ctest -C Full
@@ -73,19 +75,33 @@ add_test(NAME erf.every_float COMMAND blockwise_tests_${fastest} "[every_float]"
 set_tests_properties(erf.every_float PROPERTIES LABELS "${fastest};erf" RUN_SERIAL ON)
 
 function(blockwise_has_numpy result python)
-  execute_process(COMMAND ${python} -c "import numpy" RESULT_VARIABLE failed ERROR_QUIET)
+  execute_process(COMMAND ${python} -c "import numpy, PIL" RESULT_VARIABLE failed ERROR_QUIET)
   if(failed)
     set(${result} FALSE PARENT_SCOPE)
   endif()
 endfunction()
 find_program(BLOCKWISE_PYTHON python3 VALIDATOR blockwise_has_numpy)
 if(NOT BLOCKWISE_PYTHON)
-  message(WARNING "No python3 with NumPy was found, so no .npy output will be tested.")
-elseif(BLOCKWISE_BUILD_COMMAND)
+  message(WARNING "No python3 with NumPy and Pillow was found, so no .npy output will be tested.")
+else()
+  add_executable(copy_npy io/copy_npy.cpp)
+  target_link_libraries(copy_npy PRIVATE blockwise)
+  blockwise_warnings(copy_npy)
+  add_test(NAME io.numpy COMMAND ${BLOCKWISE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/io/test_numpy.py)
+  set_tests_properties(io.numpy PROPERTIES LABELS io
+                       ENVIRONMENT "COPY_NPY=$<TARGET_FILE:copy_npy>;OMP_PROC_BIND=false")
+endif()
+if(BLOCKWISE_PYTHON AND BLOCKWISE_BUILD_COMMAND)
   add_test(NAME cli COMMAND ${BLOCKWISE_PYTHON} -B -m unittest discover
                             -s ${CMAKE_CURRENT_SOURCE_DIR}/cli)
   set_tests_properties(cli PROPERTIES LABELS cli
                                       ENVIRONMENT BLOCKWISE=$<TARGET_FILE:blockwise_command>)
+  # Needs about 10 GB of disk: ctest -C Full
+  add_test(NAME cli.large CONFIGURATIONS Full
+           COMMAND ${BLOCKWISE_PYTHON} -B -m unittest discover -s ${CMAKE_CURRENT_SOURCE_DIR}/cli
+                   -k larger_than_memory)
+  set_tests_properties(cli.large PROPERTIES LABELS cli RUN_SERIAL ON
+                       ENVIRONMENT "BLOCKWISE=$<TARGET_FILE:blockwise_command>;LARGE=1")
 endif()
 
 set(prefix ${CMAKE_CURRENT_BINARY_DIR}/prefix)

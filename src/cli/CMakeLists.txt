@@ -1,13 +1,15 @@
 find_package(CLI11 2 REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
+find_package(PNG 1.6 REQUIRED)
 
 # The parts without Kokkos, which a GPU compiler need not see.
-add_library(blockwise_command_host OBJECT info.cpp main.cpp output.cpp region.cpp)
+add_library(blockwise_command_host OBJECT
+  file_options.cpp input.cpp main.cpp output.cpp plot.cpp print.cpp region.cpp slabs.cpp)
 target_link_libraries(blockwise_command_host PRIVATE blockwise_host CLI11::CLI11
-                                                     nlohmann_json::nlohmann_json)
+                                                     nlohmann_json::nlohmann_json PNG::PNG)
 blockwise_host_only(blockwise_command_host)
 
-add_executable(blockwise_command compress.cpp wavelet.cpp)
+add_executable(blockwise_command compare.cpp compress.cpp stream_boxes.cpp wavelet.cpp)
 set_target_properties(blockwise_command PROPERTIES OUTPUT_NAME blockwise)
 target_link_libraries(blockwise_command PRIVATE blockwise blockwise_command_host)
 

@@ -1,7 +1,7 @@
 // What a running subcommand leaves behind and shows.
 #pragma once
 
-#include <blockwise/detail/io/file.hpp>
+#include "io/file.hpp"
 
 #include <chrono>
 

@@ -1,141 +1,94 @@
-// Files are worked through in slabs along their slowest axis, on the fastest host back end.
+// Arrays pass through the command in slabs of a bounded size, which cut no block.
 #pragma once
 
+#include "cli/input.hpp"
 #include "cli/output.hpp"
+#include "io/pieces.hpp"
 
-#include <blockwise/detail/backend/bits.hpp>
-#include <blockwise/detail/backend/spaces.hpp>
-#include <blockwise/detail/io/npy.hpp>
-
-#include <algorithm>
+#include <blockwise/detail/field_ref.hpp>
 
 namespace blockwise::cli {
 
-#if defined(BLOCKWISE_ENABLE_OPENMP)
-using Exec = Kokkos::OpenMP;
-#else
-using Exec = Kokkos::Serial;
-#endif
+/// The axes along which an array is compressed, in rising order: all of them up to rank 3. Beyond
+/// it, the three fastest of those that are long enough to be space and not components.
+std::vector<int> coded_axes(const ArrayInfo& info);
 
-/// Kokkos for the length of a subcommand, without its advice on thread binding.
-class QuietKokkos {
-public:
-  QuietKokkos() {
-    std::string arguments[] = {"blockwise", "--kokkos-disable-warnings"};
-    char* pointers[] = {arguments[0].data(), arguments[1].data(), nullptr};
-    int count = 2;
-    Kokkos::initialize(count, pointers);
+/// What slabs are a multiple of, so that they cut no block of the compressor.
+detail::PerAxis block_grain(const ArrayInfo& info);
+
+struct Slab {
+  detail::PerAxis origin;
+  detail::TypedArray<void> values;
+
+  [[nodiscard]] detail::TypedArray<const void> constant() const {
+    return {values.data, values.type, values.shape};
   }
-  ~QuietKokkos() { Kokkos::finalize(); }
-  QuietKokkos(const QuietKokkos&) = delete;
-  QuietKokkos& operator=(const QuietKokkos&) = delete;
 };
 
-template <class T, int Rank> class Slabs {
+class Slabs {
 public:
-  using Data = std::conditional_t<Rank == 1, T*, std::conditional_t<Rank == 2, T**, T***>>;
-  using View = Kokkos::View<Data, Kokkos::LayoutStride, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
+  /// Of an array with the extents and order of `info`, and values of `type`. Slabs of `widest`
+  /// values would take about 64 MiB.
+  Slabs(const ArrayInfo& info, DType type, const detail::PerAxis& grain, int widest = 0);
 
-  struct Slab {
-    View values;
-    std::vector<std::int64_t> origin;
-    std::int64_t first; ///< the place of its first value in the file
-    std::int64_t count;
-  };
+  [[nodiscard]] std::int64_t count() const { return m_pieces.count(); }
 
-  /// Slabs are a multiple of `grain` layers thick, so that they cut no block.
-  Slabs(const detail::ArrayLayout& layout, std::int64_t grain) : m_layout(layout) {
-    for (int i = 0; i < Rank; ++i) {
-      m_axis = extent(axis_from_fastest(i)) > 1 ? axis_from_fastest(i) : m_axis;
-    }
-    m_layer = layout.size() / std::max<std::int64_t>(extent(m_axis), 1);
-    constexpr std::int64_t wanted_cells = (64 << 20) / sizeof(T);
-    const std::int64_t grains =
-        std::max<std::int64_t>(wanted_cells / std::max<std::int64_t>(m_layer, 1) / grain, 1);
-    m_thickness = m_layer == 0 ? extent(m_axis) : std::min(grains * grain, extent(m_axis));
-    m_buffer = decltype(m_buffer)(
-        Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("blockwise::command::slab")),
-        m_thickness * m_layer);
-  }
+  /// All slabs share one buffer.
+  [[nodiscard]] Slab operator[](std::int64_t number) const;
 
-  [[nodiscard]] bool single() const { return m_thickness == extent(m_axis); }
-  [[nodiscard]] Slab first() const { return at(0); }
-
-  /// All slabs share one buffer. An empty field has one empty slab.
+  /// Calls `visit(number)` for each slab.
   template <class Visit> void for_each(const char* label, Visit visit) const {
     Progress progress(label);
-    std::int64_t layer = 0;
-    do {
-      visit(at(layer));
-      layer += m_thickness;
-      progress.show(layer < extent(m_axis) ? double(layer) / double(extent(m_axis)) : 1);
-    } while (layer < extent(m_axis));
+    for (std::int64_t number = 0; number < count(); ++number) {
+      visit(number);
+      progress.show(double(number + 1) / double(count()));
+    }
+  }
+
+  /// Fills the slab from the same place of `input`.
+  [[nodiscard]] Slab read(std::int64_t number, const Input& input) const {
+    const Slab slab = (*this)[number];
+    input.read(slab.origin, slab.values);
+    return slab;
   }
 
 private:
-  [[nodiscard]] std::int64_t extent(int axis) const { return m_layout.extents[axis]; }
-  [[nodiscard]] int axis_from_fastest(int i) const {
-    return m_layout.fortran_order ? i : Rank - 1 - i;
-  }
-
-  [[nodiscard]] Slab at(std::int64_t layer) const {
-    const std::int64_t thickness = std::min(m_thickness, extent(m_axis) - layer);
-    Kokkos::LayoutStride shape;
-    std::size_t stride = 1;
-    for (int i = 0; i < Rank; ++i) {
-      const int axis = axis_from_fastest(i);
-      shape.dimension[axis] = axis == m_axis ? thickness : extent(axis);
-      shape.stride[axis] = stride;
-      stride *= shape.dimension[axis];
-    }
-    std::vector<std::int64_t> origin(Rank);
-    origin[m_axis] = layer;
-    return {View(m_buffer.data(), shape), origin, layer * m_layer, thickness * m_layer};
-  }
-
-  detail::ArrayLayout m_layout;
-  int m_axis = 0;
-  std::int64_t m_layer;
-  std::int64_t m_thickness;
-  Kokkos::View<T*, Kokkos::HostSpace> m_buffer;
+  DType m_type;
+  detail::Pieces m_pieces;
+  std::unique_ptr<char[]> m_buffer;
 };
 
-/// Starts Kokkos, and calls `work(slabs)` with the Slabs of the layout's type and rank.
-template <class Work>
-void with_slabs(const detail::ArrayLayout& layout, std::int64_t grain, Work work) {
-  const QuietKokkos kokkos;
-  const auto with_type = [&](auto value) {
-    using T = decltype(value);
-    switch (layout.extents.size()) {
-    case 1:
-      return work(Slabs<T, 1>(layout, grain));
-    case 2:
-      return work(Slabs<T, 2>(layout, grain));
-    default:
-      return work(Slabs<T, 3>(layout, grain));
-    }
-  };
-  layout.value_bytes == 4 ? with_type(float()) : with_type(double());
+/// Calls `visit(origin, field)` for each field along `axes` that the slab is a stack of.
+template <class T, class Visit>
+void for_each_field(const Slab& slab, const std::vector<int>& axes, const Visit& visit) {
+  const detail::ArrayShape& shape = slab.values.shape;
+  detail::FieldRef<T> field{nullptr, int(axes.size())};
+  detail::PerAxis grain;
+  grain.fill(1);
+  for (int i = 0; i < field.rank; ++i) {
+    grain[axes[i]] = field.extents[i] = shape.extents[axes[i]];
+    field.strides[i] = shape.strides[axes[i]];
+  }
+  const detail::Pieces fields(shape, Order::c, 0, grain);
+  for (std::int64_t number = 0; number < fields.count(); ++number) {
+    const detail::PerAxis origin = fields[number].origin;
+    field.data = static_cast<T*>(slab.values.data) + offset_of(shape, origin);
+    visit(detail::shifted(slab.origin, origin), field);
+  }
 }
 
-/// A .npy file that is written slab by slab.
-class NpyOutput {
+/// An array file that is written slab by slab.
+class ArrayOutput {
 public:
-  NpyOutput(const std::string& path, const detail::ArrayLayout& layout)
-      : m_file(path), m_header(detail::npy_header(layout)) {
-    m_file.write(0, m_header.size(), m_header.data());
-  }
+  ArrayOutput(const std::string& path, const detail::FileFormat& format, const ArrayInfo& info)
+      : m_file(path), m_stored(start_array(m_file, format, info)) {}
 
-  template <class Slab> void write(const Slab& slab) const {
-    constexpr std::size_t width = sizeof(*slab.values.data());
-    m_file.write(m_header.size() + slab.first * width, slab.count * width, slab.values.data());
-  }
-
+  void write(const Slab& slab) const { write_box(m_file, m_stored, slab.origin, slab.constant()); }
   void commit() { m_file.commit(); }
 
 private:
   Output m_file;
-  std::string m_header;
+  detail::StoredArray m_stored;
 };
 
 } // namespace blockwise::cli

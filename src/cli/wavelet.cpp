@@ -1,31 +1,36 @@
 #include "cli/commands.hpp"
+#include "cli/runtime.hpp"
 #include "cli/slabs.hpp"
 
-#include <blockwise/wavelet.hpp>
+#include <blockwise/detail/wavelet/transform.hpp>
 
 namespace blockwise::cli {
 
-void transform_file(const Paths& paths, int block_edge, bool inverse) {
-  const detail::NpyReader input(paths.input);
-  const std::size_t rank = input.layout().extents.size();
-  const BlockShape shape = rank == 1   ? BlockShape{block_edge}
-                           : rank == 2 ? BlockShape{block_edge, block_edge}
-                                       : BlockShape{block_edge, block_edge, block_edge};
-  NpyOutput output(paths.output, input.layout());
-  // The transform itself refuses a bad edge.
-  with_slabs(input.layout(), std::clamp(block_edge, 1, detail::longest_line),
-             [&](const auto& slabs) {
-               slabs.for_each("transforming", [&](const auto& slab) {
-                 input.read(slab.first, slab.count, slab.values.data());
-                 if (inverse) {
-                   inverse_wavelet(Exec(), slab.values, shape);
-                 } else {
-                   forward_wavelet(Exec(), slab.values, shape);
-                 }
-                 Exec().fence();
-                 output.write(slab);
-               });
-             });
+void transform_file(const Files& files, int block_edge, bool inverse) {
+  const Input input(files.input, files.raw);
+  input.require_field();
+  input.require_rank(1, 3);
+  const std::vector<int> axes = coded_axes(input.info());
+  const BlockShape shape = axes.size() == 1   ? BlockShape{block_edge}
+                           : axes.size() == 2 ? BlockShape{block_edge, block_edge}
+                                              : BlockShape{block_edge, block_edge, block_edge};
+  const auto way = inverse ? detail::Direction::inverse : detail::Direction::forward;
+  detail::PerAxis grain;
+  grain.fill(std::clamp(block_edge, 1, detail::longest_line)); // the transform refuses a bad edge
+  const QuietKokkos kokkos;
+  ArrayOutput output(files.output, files.format, input.info());
+  const Slabs slabs(input.info(), input.type(), grain);
+  slabs.for_each("transforming", [&](std::int64_t number) {
+    const Slab slab = slabs.read(number, input);
+    with_real(input.type(), [&](auto zero) {
+      using T = decltype(zero);
+      for_each_field<T>(slab, axes, [&](const auto& /*origin*/, const auto& field) {
+        detail::Wavelet<Exec, T>::of_field(Exec(), way, field, shape);
+      });
+    });
+    Exec().fence();
+    output.write(slab);
+  });
   output.commit();
 }
 

@@ -144,10 +144,15 @@ void Codec<Exec, T>::decompress(Bytes stream, const FieldRef<T>& field,
       return;
     }
   }
-  const ProfilingRegion region("blockwise::compress::decompress");
   check_alignment("decompress", stream.data);
-  const Container container = read_container("decompress", m_state->exec, stream);
-  const auto* words = reinterpret_cast<const uint32_t*>(stream.data);
+  decompress(read_container("decompress", m_state->exec, stream), stream.data, field, origin);
+}
+
+template <class Exec, class T>
+void Codec<Exec, T>::decompress(const Container& container, const uint8_t* stream,
+                                const FieldRef<T>& field, const std::optional<Origin>& origin) {
+  const ProfilingRegion region("blockwise::compress::decompress");
+  const auto* words = reinterpret_cast<const uint32_t*>(stream);
   for (const DecodeJob<T>& job : JobSetup<T>::region(container, words, field, origin)) {
     m_state->decode(job);
     State::Run::report(m_state->exec, ReportJob{m_state->workspace.control(),

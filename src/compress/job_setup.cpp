@@ -43,14 +43,6 @@ template <class T> void choose_blocks(DecodeJob<T>& job) {
 
 } // namespace
 
-std::string extents_text(const int64_t* extents, int rank) {
-  std::string text;
-  for (int axis = 0; axis < rank; ++axis) {
-    text += (axis > 0 ? "x" : "") + std::to_string(extents[axis]);
-  }
-  return text;
-}
-
 void check_alignment(const char* function, const void* stream) {
   if (const auto excess = reinterpret_cast<std::uintptr_t>(stream) % word_bytes) {
     fail(function, "a stream must start at a multiple of 4 bytes in memory, not ", excess,

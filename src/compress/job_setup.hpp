@@ -3,6 +3,7 @@
 
 #include "compress/format/container.hpp"
 #include "compress/jobs.hpp"
+#include "rows/rows.hpp"
 
 #include <optional>
 #include <string>
@@ -36,8 +37,5 @@ template <class T> BoxMemory<T> box_memory(const Box& box, const FieldRef<T>& fi
 
 /// Throws unless the bytes can be read as words.
 void check_alignment(const char* function, const void* stream);
-
-/// As in "3x4x5".
-std::string extents_text(const int64_t* extents, int rank);
 
 } // namespace blockwise::detail

@@ -1,4 +1,4 @@
-#include <blockwise/detail/io/file.hpp>
+#include "io/file.hpp"
 
 #include <blockwise/error.hpp>
 
@@ -53,12 +53,7 @@ InputFile::InputFile(std::string path)
   m_size = status.st_size;
 }
 
-InputFile::~InputFile() {
-  if (m_mapping != nullptr) {
-    ::munmap(m_mapping, m_size);
-  }
-  ::close(m_descriptor);
-}
+InputFile::~InputFile() { ::close(m_descriptor); }
 
 void InputFile::read(std::uint64_t offset, std::uint64_t bytes, void* target) const {
   transfer_all("read", m_path, bytes, [&](std::uint64_t done) {
@@ -67,16 +62,16 @@ void InputFile::read(std::uint64_t offset, std::uint64_t bytes, void* target) co
   });
 }
 
-const std::uint8_t* InputFile::map() {
-  if (m_mapping == nullptr && m_size > 0) {
-    void* mapping = ::mmap(nullptr, m_size, PROT_READ, MAP_PRIVATE, m_descriptor, 0);
-    if (mapping == MAP_FAILED) {
-      fail_on("read", m_path);
-    }
-    m_mapping = mapping;
+MappedBytes::MappedBytes(const InputFile& file, std::uint64_t offset, std::uint64_t bytes)
+    : m_lead(offset % ::sysconf(_SC_PAGESIZE)), m_length(m_lead + bytes),
+      m_pages(::mmap(nullptr, m_length, PROT_READ, MAP_PRIVATE, file.m_descriptor,
+                     off_t(offset - m_lead))) {
+  if (m_pages == MAP_FAILED) {
+    fail_on("read", file.path());
   }
-  return static_cast<const std::uint8_t*>(m_mapping);
 }
+
+MappedBytes::~MappedBytes() { ::munmap(m_pages, m_length); }
 
 OutputFile::OutputFile(std::string path) : m_path(std::move(path)) {
   std::error_code error;

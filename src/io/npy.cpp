@@ -1,18 +1,16 @@
-#include <blockwise/detail/io/npy.hpp>
+#include "dtype/dtype.hpp"
+#include "io/stored_array.hpp"
 
 #include <blockwise/error.hpp>
 
 #include <algorithm>
 #include <charconv>
-#include <functional>
-#include <numeric>
 #include <string_view>
 
 namespace blockwise::detail {
 namespace {
 
 constexpr std::string_view magic = "\x93NUMPY";
-constexpr std::uint32_t longest_header = 1 << 20;
 
 [[noreturn]] void refuse(const std::string& path, const std::string& cause) {
   throw Error(path + " " + cause);
@@ -24,7 +22,7 @@ public:
   HeaderParser(const std::string& path, std::string_view text) : m_path(path), m_rest(text) {}
 
   /// Returns the dtype.
-  std::string parse(ArrayLayout& layout) {
+  std::string parse(ArrayInfo& info) {
     std::string dtype;
     unsigned seen = 0;
     expect("{");
@@ -33,16 +31,16 @@ public:
       expect(":");
       if (key == "descr") {
         if (accept("[")) {
-          refuse(m_path, "holds a structured array, not float32 or float64");
+          refuse(m_path, "holds a structured array; save each of its fields to a file");
         }
         dtype = quoted();
         seen |= 1U;
       } else if (key == "fortran_order") {
-        layout.fortran_order = !accept("False") && expect("True");
+        info.order = !accept("False") && expect("True") ? Order::fortran : Order::c;
         seen |= 2U;
       } else {
         check(key == "shape");
-        layout.extents = tuple();
+        info.extents = tuple();
         seen |= 4U;
       }
       accept(",");
@@ -75,6 +73,7 @@ private:
   }
 
   std::string quoted() {
+    accept("u"); // as Python 2 wrote Unicode strings
     const char quote = !accept("\"") && expect("'") ? '\'' : '"';
     const std::size_t end = m_rest.find(quote);
     check(end < 64);
@@ -103,82 +102,69 @@ private:
   std::string_view m_rest;
 };
 
-/// Whether `available` values are enough, without overflow.
-bool holds(std::int64_t available, const std::vector<std::int64_t>& extents) {
-  const bool empty = std::count(extents.begin(), extents.end(), 0) > 0;
-  return empty || std::accumulate(extents.begin(), extents.end(), available, std::divides<>()) > 0;
+bool starts_with(const InputFile& file, std::string_view bytes) {
+  std::string start(std::min<std::uint64_t>(bytes.size(), file.size()), '\0');
+  file.read(0, start.size(), start.data());
+  return start == bytes;
 }
+
+std::string code_of(DType type) { return facts_of(type).kind + std::to_string(bytes_of(type)); }
 
 } // namespace
 
-std::int64_t ArrayLayout::size() const {
-  return std::int64_t(
-      std::accumulate(extents.begin(), extents.end(), std::uint64_t(1), std::multiplies<>()));
+bool is_npy(const InputFile& file) { return starts_with(file, magic); }
+bool is_npz(const InputFile& file) { return starts_with(file, "PK\3\4"); }
+
+bool parse_type_string(const std::string& text, ArrayInfo& info) {
+  const std::string code = text.substr(text.find_first_of("<>=|") == 0 ? 1 : 0);
+  for (std::size_t i = 0; i < std::size(dtype_facts); ++i) {
+    if (code == code_of(DType(i)) || text == name_of(DType(i))) {
+      info.type = DType(i);
+      info.big_endian = text[0] == '>';
+      return true;
+    }
+  }
+  return false;
 }
 
-bool NpyReader::recognises(const InputFile& file) {
-  std::string start(std::min<std::uint64_t>(magic.size(), file.size()), '\0');
-  file.read(0, start.size(), start.data());
-  return start == magic;
-}
-
-NpyReader::NpyReader(std::string path) : m_file(std::move(path)) {
-  const std::string& name = m_file.path();
-  if (!recognises(m_file)) {
-    refuse(name, "is not a .npy file");
+StoredArray read_npy_header(const InputFile& file) {
+  const std::string& name = file.path();
+  if (!is_npy(file)) {
+    refuse(name, is_npz(file) ? "is a .npz archive; unzip it, and give one of its .npy files"
+                              : "is not a .npy file");
   }
   std::uint8_t major = 0;
-  m_file.read(magic.size(), 1, &major);
+  file.read(magic.size(), 1, &major);
   if (major < 1 || major > 3) {
     refuse(name, "has .npy version " + std::to_string(major) + "; versions 1 to 3 can be read");
   }
-  const int length_bytes = major == 1 ? 2 : 4;
+  const std::uint64_t length_bytes = major == 1 ? 2 : 4;
   std::uint32_t length = 0;
-  m_file.read(8, length_bytes, &length);
-  if (length > longest_header) {
-    refuse(name, "has a .npy header of over 1 MiB");
+  file.read(8, length_bytes, &length);
+  StoredArray stored{{}, FileKind::npy, 8 + length_bytes + length};
+  if (stored.offset > file.size()) {
+    refuse(name, "is cut short: its " + std::to_string(file.size()) +
+                     " bytes end within a header of " + std::to_string(stored.offset));
   }
   std::string text(length, '\0');
-  m_file.read(8 + length_bytes, length, text.data());
-  m_data_offset = 8 + length_bytes + length;
+  file.read(8 + length_bytes, length, text.data());
 
-  const std::string dtype = HeaderParser(name, text).parse(m_layout);
-  const std::string kind = dtype.substr(std::min(dtype.find_first_not_of("<>="), dtype.size()));
-  if (kind != "f4" && kind != "f8") {
-    refuse(name, "holds dtype '" + dtype + "', not float32 or float64");
+  const std::string type = HeaderParser(name, text).parse(stored.info);
+  if (!parse_type_string(type, stored.info)) {
+    refuse(name, type.rfind("|O", 0) == 0
+                     ? "holds Python objects, not numbers"
+                     : "holds dtype '" + type +
+                           "', not bool, integers, or floats or complex numbers of up to 64 bits "
+                           "a part");
   }
-  m_layout.value_bytes = kind == "f4" ? 4 : 8;
-  m_big_endian = dtype[0] == '>';
-  if (m_layout.extents.empty() || m_layout.extents.size() > 3) {
-    refuse(name,
-           "has " + std::to_string(m_layout.extents.size()) + " dimensions; a field has 1 to 3");
-  }
-  const auto available = std::int64_t((m_file.size() - m_data_offset) / m_layout.value_bytes);
-  if (!holds(available, m_layout.extents)) {
-    refuse(name, "is cut short: its shape needs more than the " + std::to_string(available) +
-                     " values that it holds");
-  }
-  // numpy.save can append further arrays to an open file, and they must not be dropped unnoticed.
-  if (const auto excess = m_file.size() - m_data_offset - m_layout.size() * m_layout.value_bytes) {
-    refuse(name,
-           "has " + std::to_string(excess) + " bytes after its array; save one array to a file");
-  }
+  return stored;
 }
 
-void NpyReader::read(std::int64_t first, std::int64_t count, void* target) const {
-  const int width = m_layout.value_bytes;
-  m_file.read(m_data_offset + first * width, count * width, target);
-  auto* bytes = static_cast<char*>(target);
-  for (std::int64_t i = 0; m_big_endian && i < count; ++i) {
-    std::reverse(bytes + i * width, bytes + (i + 1) * width);
-  }
-}
-
-std::string npy_header(const ArrayLayout& layout) {
-  std::string text = "{'descr': '<f" + std::to_string(layout.value_bytes) +
-                     "', 'fortran_order': " + (layout.fortran_order ? "True" : "False") +
-                     ", 'shape': (";
-  for (const std::int64_t extent : layout.extents) {
+std::string npy_header(const ArrayInfo& info) {
+  std::string text =
+      std::string("{'descr': '") + (bytes_of(info.type) == 1 ? '|' : '<') + code_of(info.type) +
+      "', 'fortran_order': " + (info.order == Order::fortran ? "True" : "False") + ", 'shape': (";
+  for (const std::int64_t extent : info.extents) {
     text += std::to_string(extent) + ", ";
   }
   text += "), }";

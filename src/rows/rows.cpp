@@ -93,12 +93,12 @@ Rows Rows::part(int index, int parts) const {
   return own;
 }
 
-std::string extents_text(const ArrayShape& shape) {
+std::string extents_text(const int64_t* extents, int rank) {
   std::string text;
-  for (int i = 0; i < shape.rank; ++i) {
-    text += (i > 0 ? "x" : "") + std::to_string(shape.extents[i]);
+  for (int i = 0; i < rank; ++i) {
+    text += (i > 0 ? "x" : "") + std::to_string(extents[i]);
   }
-  return shape.rank > 0 ? text : "a scalar";
+  return rank > 0 ? text : "a scalar";
 }
 
 } // namespace blockwise::detail

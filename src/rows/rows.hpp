@@ -107,6 +107,9 @@ template <class Holds> bool for_every_outer_step(const Rows& rows, const Holds& 
 }
 
 /// As in "3x5x7", for messages.
-std::string extents_text(const ArrayShape& shape);
+std::string extents_text(const int64_t* extents, int rank);
+inline std::string extents_text(const ArrayShape& shape) {
+  return extents_text(shape.extents.data(), shape.rank);
+}
 
 } // namespace blockwise::detail

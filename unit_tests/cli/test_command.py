@@ -1,61 +1,14 @@
-"""Runs the blockwise command, whose path is in $BLOCKWISE, on files that NumPy writes and reads."""
+"""Compresses, restores and transforms files that NumPy writes and reads."""
 
 import json
-import os
 import resource
-import subprocess
-import tempfile
-import unittest
-from pathlib import Path
 
 import numpy as np
 import reference_decoder
+from command_case import CommandCase, largest_error, smooth
 
 
-def smooth(shape, dtype="f4"):
-    axes = np.indices(shape, sparse=True)
-    field = sum(np.sin(0.11 * (i + 1) * along + i) for i, along in enumerate(axes))
-    return (field + np.random.default_rng(1).normal(0, 2e-3, shape)).astype(dtype)
-
-
-def largest_error(a, b):
-    return np.abs(a.astype("f8") - b).max(initial=0)
-
-
-class CommandTest(unittest.TestCase):
-    def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
-
-    def call(self, line, **options):
-        command = [os.environ["BLOCKWISE"], *line.split(" ")]
-        return subprocess.run(
-            command, cwd=self.folder, capture_output=True, text=True, check=False, **options
-        )
-
-    def succeed(self, line):
-        result = self.call(line)
-        self.assertEqual((result.returncode, result.stderr), (0, ""))
-        return result.stdout
-
-    def refuse(self, line, cause, **options):
-        """The command must exit with 2, name the cause in one line, and change no file."""
-        before = {path: path.read_bytes() for path in self.folder.iterdir()}
-        result = self.call(line, **options)
-        self.assertEqual(result.returncode, 2, line)
-        self.assertEqual(result.stderr.count("\n"), 1, result.stderr)
-        self.assertIn(cause, result.stderr)
-        self.assertEqual({path: path.read_bytes() for path in self.folder.iterdir()}, before)
-
-    def round_trip(self, field, accuracy):
-        np.save(self.folder / "in.npy", field)
-        self.succeed(f"compress in.npy f.bwz {accuracy}")
-        self.succeed("decompress f.bwz out.npy")
-        restored = np.load(self.folder / "out.npy")
-        self.assertEqual((restored.shape, restored.itemsize), (field.shape, field.itemsize))
-        return restored
-
+class CommandTest(CommandCase):
     def test_types_orders_and_ranks(self):
         for shape in ((40, 33, 50), (129, 255), (20000,), (1, 1, 1), (0, 4), (5, 0, 3)):
             for dtype in ("<f4", ">f4", "<f8", ">f8"):
@@ -90,6 +43,23 @@ class CommandTest(unittest.TestCase):
         self.assertLessEqual(largest_error(field, restored), info["bound"])
         self.succeed("decompress f.bwz out.npy --region 250:,7,:40")
         np.testing.assert_array_equal(np.load(self.folder / "out.npy"), restored[250:, 7:8, :40])
+
+    def test_ranks_above_three(self):
+        shapes = ((3, 34, 20, 40), (20, 33, 18, 3), (2, 17, 1, 20, 35, 2), (2,) * 8, (2, 0, 3, 4))
+        for shape in shapes:
+            for order in "CF":
+                with self.subTest(shape=shape, order=order):
+                    field = np.array(smooth(shape), order=order)
+                    restored = self.round_trip(field, "--rel 1e-3")
+                    bound = 1e-3 * float(np.ptp(field.astype("f8"))) if field.size else 0
+                    self.assertLessEqual(largest_error(field, restored), bound)
+                    decoded, _ = reference_decoder.decode((self.folder / "f.bwz").read_bytes())
+                    np.testing.assert_array_equal(decoded, restored)
+        restored = self.round_trip(smooth((4, 20, 33, 18, 3)), "--abs 1e-3")
+        self.assertEqual(json.loads(self.succeed("info f.bwz --json"))["boxes"], 4 * 3)
+        self.succeed("decompress f.bwz out.npy --region 1:3,5:,32,:9,2")
+        part = np.load(self.folder / "out.npy")
+        np.testing.assert_array_equal(part, restored[1:3, 5:, 32:33, :9, 2:3])
 
     def test_the_format_page_is_enough_to_decode(self):
         kinds = set()
@@ -155,7 +125,7 @@ class CommandTest(unittest.TestCase):
             ("compress in.npy in.npy --abs 1", "is the input"),
             ("compress . f.bwz --abs 1", "not a regular file"),
             ("compress in.npy . --abs 1", "not a regular file"),
-            ("compress f.bwz out.npy --abs 1", "not a .npy file"),
+            ("compress f.bwz out.npy --abs 1", "compressed already"),
             ("decompress in.npy out.npy", "not a Blockwise stream"),
             ("decompress f.bwz out.npy --region 0:5", "2 axes"),
             ("decompress f.bwz out.npy --region 0:21,:", "0:20"),
@@ -173,7 +143,7 @@ class CommandTest(unittest.TestCase):
             (flipped, "damaged"),
             (stream[:-1], "cut short"),
             (stream * 2, "after the end"),
-            (b"", "not a Blockwise stream"),
+            (b"", "not a .npy, .bwz or volume file"),
         ):
             (self.folder / "bad").write_bytes(content)
             self.refuse("decompress bad out.npy", cause)
@@ -181,16 +151,17 @@ class CommandTest(unittest.TestCase):
         for content, cause in (
             (array[:-1], "cut short"),
             (huge, "cut short"),
-            (array * 2, "after its array"),
-            (array[:30], "ends too soon"),
+            (array * 2, "one array to a file"),
+            (array[:30], "within a header"),
             (array.replace(b"shape", b"shapo"), "malformed"),
         ):
             (self.folder / "bad").write_bytes(content)
             self.refuse("compress bad f.bwz --abs 1", cause)
         for field, cause in (
-            (np.zeros(3, "i4"), "'<i4'"),
+            (np.zeros(3, "i4"), "holds int32"),
             (np.zeros(3, "f4,f4"), "structured"),
-            (np.zeros((2, 2, 2, 2)), "4 dimensions"),
+            (np.zeros((1,) * 9), "9 dimensions"),
+            (np.zeros(()), "0 dimensions"),
         ):
             np.save(self.folder / "bad.npy", field)
             self.refuse("compress bad.npy f.bwz --abs 1", cause)

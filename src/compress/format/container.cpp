@@ -155,17 +155,37 @@ ContainerWriter::ContainerWriter(const std::vector<int64_t>& extents, bool first
   std::copy(extents.begin(), extents.end(), m_header.extents);
 }
 
-void ContainerWriter::add(const std::vector<int64_t>& origin, const uint8_t* part, uint64_t bytes) {
+void ContainerWriter::add(const std::vector<int64_t>& origin, const uint8_t* part, uint64_t bytes,
+                          const std::vector<int>& axes) {
   const Container container = Container::read("compress", bytes, part);
   m_header.value_bytes = container.header.value_bytes;
   m_header.mode = container.header.mode;
   m_header.setting = container.header.setting;
   m_header.bound = container.header.bound;
+  if (cells_in(m_header.extents, m_header.rank) == 0) {
+    return; // a box can be empty along three axes at most, and the field needs none
+  }
   const int record_words = BoxRecord::words(m_header.rank);
-  for (BoxRecord record : container.records) {
-    m_put(m_end, record.bytes, part + record.offset);
-    record.offset = std::exchange(m_end, m_end + record.bytes);
-    std::transform(origin.begin(), origin.end(), record.origin, record.origin, std::plus<>());
+  for (const BoxRecord& own : container.records) {
+
+    BoxRecord record{own.box, std::exchange(m_end, m_end + own.bytes), own.bytes, {}};
+    std::copy(origin.begin(), origin.end(), record.origin);
+    for (int axis = 0; axis < container.header.rank; ++axis) {
+      record.origin[axes[axis]] += own.origin[axis];
+    }
+    for (uint8_t& axis : record.box.axis) {
+      axis = axis == no_axis ? no_axis : uint8_t(axes[axis]);
+    }
+    (void)complete_box(record.box, m_header.value_bytes); // it has as many blocks as before
+    // The axes are part of the seed, which is a term of each block's checksum.
+    std::vector<uint32_t> index(index_words(own.box));
+    const uint64_t index_bytes = index.size() * word_bytes;
+    std::memcpy(index.data(), part + own.offset, index_bytes);
+    for (std::size_t i = IndexEntry::words - 1; i < index.size(); i += IndexEntry::words) {
+      index[i] += record.box.seed - own.box.seed;
+    }
+    m_put(record.offset, index_bytes, index.data());
+    m_put(record.offset + index_bytes, own.bytes - index_bytes, part + own.offset + index_bytes);
     m_directory.resize(m_directory.size() + record_words);
     record.write(&m_directory[m_directory.size() - record_words], m_header.rank);
     ++m_header.boxes;

@@ -25,7 +25,7 @@ struct Container {
 };
 
 /// Joins the streams of the parts of a field into one, without coding anything again. The parts
-/// must have the field's rank and one accuracy, and together cover the field once.
+/// must have one accuracy, and together cover the field once.
 class ContainerWriter {
 public:
   /// Writes `bytes` bytes at `offset` of the new stream.
@@ -33,7 +33,9 @@ public:
 
   ContainerWriter(const std::vector<int64_t>& extents, bool first_index_fastest, Put put);
 
-  void add(const std::vector<int64_t>& origin, const uint8_t* part, uint64_t bytes);
+  /// `axes` are those of the field that the part's own axes stand for.
+  void add(const std::vector<int64_t>& origin, const uint8_t* part, uint64_t bytes,
+           const std::vector<int>& axes = {0, 1, 2});
 
   /// Writes the directory and the header, and returns the stream's size.
   uint64_t finish();

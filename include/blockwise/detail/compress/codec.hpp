@@ -8,6 +8,8 @@
 
 namespace blockwise::detail {
 
+struct Container;
+
 template <class Byte> struct ByteRef {
   Byte* data;
   std::uint64_t size;
@@ -44,6 +46,9 @@ public:
                          Buffer buffer);
   void start_decompress(Bytes stream, const FieldRef<T>& field);
   void decompress(Bytes stream, const FieldRef<T>& field, const std::optional<Origin>& origin);
+  /// The same for a stream whose header and directory have been read.
+  void decompress(const Container& container, const std::uint8_t* stream, const FieldRef<T>& field,
+                  const std::optional<Origin>& origin);
   ValueRange value_range(const FieldRef<const T>& field, const Fill& fill);
   Outcome wait();
 

@@ -18,14 +18,30 @@ public:
 
   void read(std::uint64_t offset, std::uint64_t bytes, void* target) const;
 
-  /// The whole file, for as long as this object lives. Only the pages that are used get read.
-  const std::uint8_t* map();
-
 private:
+  friend class MappedBytes;
   std::string m_path;
   int m_descriptor;
   std::uint64_t m_size = 0;
-  void* m_mapping = nullptr;
+};
+
+/// A part of a file, in memory for as long as this object lives. Only the pages that are used get
+/// read.
+class MappedBytes {
+public:
+  MappedBytes(const InputFile& file, std::uint64_t offset, std::uint64_t bytes);
+  ~MappedBytes();
+  MappedBytes(const MappedBytes&) = delete;
+  MappedBytes& operator=(const MappedBytes&) = delete;
+
+  [[nodiscard]] const std::uint8_t* data() const {
+    return static_cast<const std::uint8_t*>(m_pages) + m_lead;
+  }
+
+private:
+  std::uint64_t m_lead; ///< bytes before the part, in its first page
+  std::uint64_t m_length;
+  void* m_pages;
 };
 
 /// Written under a temporary name beside its place, so it appears whole, at `commit`, or not at

@@ -1,0 +1,153 @@
+#include "io/convert.hpp"
+#include "io/stored_array.hpp"
+
+#include <blockwise/error.hpp>
+
+#include <algorithm>
+#include <functional>
+#include <numeric>
+
+namespace blockwise {
+namespace detail {
+namespace {
+
+/// Block edges along x, y and z, and then the counts of blocks.
+using VolumeHeader = std::array<int32_t, 6>;
+
+/// Nothing if the size exceeds what any file can hold.
+std::optional<uint64_t> bytes_in(const ArrayInfo& info) {
+  if (std::count(info.extents.begin(), info.extents.end(), 0) > 0) {
+    return 0;
+  }
+  int64_t bytes = bytes_of(info.type);
+  for (const int64_t extent : info.extents) {
+    if (__builtin_mul_overflow(bytes, extent, &bytes)) {
+      return std::nullopt;
+    }
+  }
+  return bytes;
+}
+
+/// `advice` is for a file that holds too much.
+ArrayFile checked(const std::shared_ptr<OpenArray>& open, const char* advice = "") {
+  const ArrayInfo& info = open->stored.info;
+  const uint64_t held = open->file.size() - open->stored.offset;
+  const auto needed = bytes_in(info);
+  if (needed != held) {
+    const bool longer = needed && held > *needed;
+    throw Error(open->file.path() + (longer ? " is too long" : " is cut short") + ": it has " +
+                std::to_string(held) + " bytes of values, but " + extents_text(info.extents) +
+                " of " + name_of(info.type) + " takes " +
+                (needed ? std::to_string(*needed) : "over 2^63") + (longer ? advice : ""));
+  }
+  return ArrayFile(open);
+}
+
+VolumeHeader read_volume_header(const InputFile& file) {
+  VolumeHeader header{};
+  if (file.size() >= sizeof(header)) {
+    file.read(0, sizeof(header), header.data());
+  }
+  return header;
+}
+
+std::string volume_header(StoredArray& stored, const BlockShape& block) {
+  const ArrayInfo& info = stored.info;
+  if (info.type != DType::float32 || info.extents.size() != 3 || block.rank != 3) {
+    fail("write_volume", "a volume and its blocks have 3 axes and hold float32, but this is ",
+         extents_text(info.extents), " of ", name_of(info.type), " in blocks of rank ", block.rank);
+  }
+  VolumeHeader header{};
+  for (int axis = 0; axis < 3; ++axis) {
+    const int edge = block.edges[axis];
+    const int64_t extent = info.extents[axis];
+    if (edge < 1 || extent % edge != 0 || extent == 0 || extent / edge > INT32_MAX) {
+      fail("write_volume", "a volume is 1 to 2^31 - 1 whole blocks along each axis, but axis ",
+           axis, " has ", extent, " cells in blocks of ", edge);
+    }
+    stored.block[axis] = header[2 - axis] = edge;
+    header[5 - axis] = int32_t(extent / edge);
+  }
+  return {reinterpret_cast<const char*>(header.data()), sizeof(header)};
+}
+
+} // namespace
+
+std::string extents_text(const std::vector<int64_t>& extents) {
+  return extents_text(extents.data(), int(extents.size()));
+}
+
+// A float of ordinary size, read as an integer, is far above the limit.
+bool is_volume(const InputFile& file) {
+  const VolumeHeader header = read_volume_header(file);
+  return std::all_of(header.begin(), header.end(), [](int32_t n) { return n > 0 && n < 1 << 24; });
+}
+
+StoredArray start_array(const OutputFile& file, const FileFormat& format, ArrayInfo info) {
+  info.order = format.order.value_or(info.order);
+  info.big_endian = false;
+  StoredArray stored{std::move(info), format.kind};
+  const std::string header = format.block                   ? volume_header(stored, *format.block)
+                             : format.kind == FileKind::npy ? npy_header(stored.info)
+                                                            : "";
+  file.write(0, header.size(), header.data());
+  stored.offset = header.size();
+  return stored;
+}
+
+void check_type_and_rank(const ArrayFile& file, DType type, int rank) {
+  const ArrayInfo& info = file.info();
+  if (!widens(info.type, type)) {
+    fail("read_array", file.path(), " holds ", name_of(info.type), ", which a View of ",
+         name_of(type), " cannot hold without loss");
+  }
+  if (int(info.extents.size()) != rank) {
+    fail("read_array", file.path(), " is ", extents_text(info.extents), ", but the View has rank ",
+         rank);
+  }
+}
+
+} // namespace detail
+
+std::int64_t ArrayInfo::size() const {
+  return std::int64_t(
+      std::accumulate(extents.begin(), extents.end(), std::uint64_t(1), std::multiplies<>()));
+}
+
+const ArrayInfo& ArrayFile::info() const { return m_open->stored.info; }
+const std::string& ArrayFile::path() const { return m_open->file.path(); }
+
+ArrayFile open_npy(const std::string& path) {
+  const auto open = std::make_shared<detail::OpenArray>(path);
+  open->stored = detail::read_npy_header(open->file);
+  // numpy.save can append further arrays to an open file, and they must not be dropped unnoticed.
+  return detail::checked(open, "; save one array to a file");
+}
+
+ArrayFile open_raw(const std::string& path, const ArrayInfo& info) {
+  if (std::any_of(info.extents.begin(), info.extents.end(), [](auto n) { return n < 0; })) {
+    detail::fail("open_raw", "the extents ", detail::extents_text(info.extents),
+                 " include a negative one");
+  }
+  const auto open = std::make_shared<detail::OpenArray>(path);
+  open->stored.info = info;
+  return detail::checked(open);
+}
+
+ArrayFile open_volume(const std::string& path) {
+  const auto open = std::make_shared<detail::OpenArray>(path);
+  const auto header = detail::read_volume_header(open->file);
+  if (*std::min_element(header.begin(), header.end()) < 1) {
+    throw Error(path + " is not a volume file: it does not start with six positive int32");
+  }
+  detail::StoredArray& stored = open->stored;
+  stored.kind = detail::FileKind::volume;
+  stored.offset = sizeof(header);
+  for (int axis = 0; axis < 3; ++axis) {
+    stored.block[axis] = header[2 - axis];
+    stored.info.extents.push_back(stored.block[axis] * header[5 - axis]);
+  }
+  return detail::checked(open);
+}
+
+} // namespace blockwise

@@ -1,0 +1,172 @@
+// Pieces take turns in two pinned buffers, so that the file and the device work at the same time.
+#include "io/device_io.hpp"
+
+#include "backend/pinned_space.hpp"
+#include "dtype/dtype.hpp"
+#include "io/pieces.hpp"
+
+#include <blockwise/detail/backend/divisor.hpp>
+
+namespace blockwise::detail::device {
+
+/// Copies between a dense piece and its cells in a strided array.
+template <class T> struct Rearrange {
+  T* dense;
+  T* strided;
+  bool to_strided;
+  Divisor extents[highest_view_rank];
+  int64_t strides[highest_view_rank];
+
+  KOKKOS_FUNCTION void operator()(int cell) const {
+    auto rest = uint32_t(cell);
+    int64_t offset = 0;
+    BLOCKWISE_UNROLL
+    for (int i = 0; i < highest_view_rank; ++i) {
+      offset += extents[i].split(rest) * strides[i];
+    }
+    if (to_strided) {
+      strided[offset] = dense[cell];
+    } else {
+      dense[cell] = strided[offset];
+    }
+  }
+};
+
+class Ferry {
+public:
+  /// Writes to the array only in `send`.
+  Ferry(const DeviceSpace& exec, const TypedArray<void>& array, const StoredArray& stored)
+      : m_exec(exec), m_array(array), m_order(stored.info.order),
+        m_pieces(array.shape, m_order, piece_bytes(array) / bytes_of(array.type), stored.block),
+        m_bytes(m_pieces.largest().span() * bytes_of(array.type)),
+        m_host(uninitialised("blockwise::io::pinned"), m_bytes * min<int64_t>(count(), 2)) {}
+
+  /// The buffers must outlive the copies, also when the file fails.
+  ~Ferry() { m_exec.fence(); }
+  Ferry(const Ferry&) = delete;
+  Ferry& operator=(const Ferry&) = delete;
+
+  [[nodiscard]] int64_t count() const { return m_pieces.count(); }
+  [[nodiscard]] PerAxis origin(int64_t number) const { return m_pieces[number].origin; }
+  [[nodiscard]] TypedArray<void> on_host(int64_t number) const {
+    return {m_host.data() + number % 2 * m_bytes, m_array.type, m_pieces[number].shape};
+  }
+
+  void send(int64_t number) { start_copy(number, true); }
+  void fetch(int64_t number) { start_copy(number, false); }
+
+private:
+  using DeviceBytes = Kokkos::View<char*, DeviceSpace::memory_space>;
+  using HostBytes = Kokkos::View<char*, PinnedSpace>;
+
+  static decltype(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string()))
+  uninitialised(const std::string& label) {
+    return Kokkos::view_alloc(Kokkos::WithoutInitializing, label);
+  }
+
+  /// Pinning a byte costs several times as much as reading it.
+  static int64_t piece_bytes(const TypedArray<void>& array) {
+    return clamp<int64_t>(array.shape.span() * bytes_of(array.type) / 256, 256 << 10, 4 << 20);
+  }
+
+  void start_copy(int64_t number, bool to_device) {
+    const Piece piece = m_pieces[number];
+    const TypedArray<void> cells = box_of(m_array, piece.origin, piece.shape);
+    bool dense = true;
+    for (int axis = 0; axis < piece.shape.rank; ++axis) {
+      dense &=
+          piece.shape.extents[axis] == 1 || piece.shape.strides[axis] == cells.shape.strides[axis];
+    }
+    if (!dense && m_dense.size() == 0) {
+      m_dense = DeviceBytes(Kokkos::view_alloc(m_exec, Kokkos::WithoutInitializing,
+                                               std::string("blockwise::io::piece")),
+                            m_bytes);
+    }
+    const std::size_t bytes = piece.shape.span() * bytes_of(cells.type);
+    const DeviceBytes there(dense ? static_cast<char*>(cells.data) : m_dense.data(), bytes);
+    const HostBytes here(static_cast<char*>(on_host(number).data), bytes);
+    if (to_device) {
+      Kokkos::deep_copy(m_exec, there, here);
+    }
+    if (!dense) {
+      rearrange(cells, int(piece.shape.span()), to_device);
+    }
+    if (!to_device) {
+      Kokkos::deep_copy(m_exec, here, there);
+    }
+  }
+
+  void rearrange(const TypedArray<void>& cells, int count, bool to_strided) const {
+    with_word(cells.type, [&](auto value) {
+      using T = decltype(value);
+      Rearrange<T> kernel{
+          reinterpret_cast<T*>(m_dense.data()), static_cast<T*>(cells.data), to_strided, {}, {}};
+      for (int i = 0; i < highest_view_rank; ++i) {
+        const bool used = i < cells.shape.rank;
+        const int axis = axis_from_fastest(i, cells.shape.rank, m_order);
+        kernel.extents[i] = Divisor(used ? uint32_t(cells.shape.extents[axis]) : 1);
+        kernel.strides[i] = used ? cells.shape.strides[axis] : 0;
+      }
+      Kokkos::parallel_for("blockwise::io::rearrange",
+                           Kokkos::RangePolicy<DeviceSpace>(m_exec, 0, count), kernel);
+    });
+  }
+
+  /// Only the size and the alignment matter.
+  template <class Visit> static void with_word(DType type, const Visit& visit) {
+    switch (bytes_of(type)) {
+    case 1:
+      return visit(uint8_t());
+    case 2:
+      return visit(std::uint16_t());
+    case 4:
+      return visit(uint32_t());
+    case 8:
+      return visit(ComplexParts<uint32_t>());
+    default:
+      return visit(ComplexParts<uint64_t>());
+    }
+  }
+
+  const DeviceSpace& m_exec;
+  TypedArray<void> m_array;
+  Order m_order;
+  Pieces m_pieces;
+  int64_t m_bytes;
+  HostBytes m_host;
+  DeviceBytes m_dense;
+};
+
+template <class Exec>
+void read_box(const Exec& exec, const OpenArray& open, const PerAxis& origin,
+              const TypedArray<void>& box) {
+  Ferry ferry(exec, box, open.stored);
+  for (int64_t number = 0; number < ferry.count(); ++number) {
+    detail::read_box(open, shifted(origin, ferry.origin(number)), ferry.on_host(number));
+    exec.fence();
+    ferry.send(number);
+  }
+}
+
+template <class Exec>
+void write_array(const Exec& exec, const OutputFile& file, const StoredArray& stored,
+                 const TypedArray<const void>& array) {
+  Ferry ferry(exec, {const_cast<void*>(array.data), array.type, array.shape}, stored);
+  for (int64_t number = -1; number < ferry.count(); ++number) {
+    exec.fence();
+    if (number + 1 < ferry.count()) {
+      ferry.fetch(number + 1);
+    }
+    if (number >= 0) {
+      const TypedArray<void> piece = ferry.on_host(number);
+      write_box(file, stored, ferry.origin(number), {piece.data, piece.type, piece.shape});
+    }
+  }
+}
+
+template void read_box(const DeviceSpace&, const OpenArray&, const PerAxis&,
+                       const TypedArray<void>&);
+template void write_array(const DeviceSpace&, const OutputFile&, const StoredArray&,
+                          const TypedArray<const void>&);
+
+} // namespace blockwise::detail::device
