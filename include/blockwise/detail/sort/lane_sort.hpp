@@ -16,13 +16,22 @@ template <class Keys, class Values> BLOCKWISE_DEVICE auto addressed(Sequence<Key
   return list;
 }
 
+/// Never called. nvcc refuses a host function here; in code for both sides it only warns, and drops
+/// the call.
+template <class Less, class Key>
+BLOCKWISE_DEVICE bool comparator_must_be_a_kokkos_function(const Less& less, const Key& key) {
+  return less(key, key);
+}
+
 /// A tile of an order that is not total must have a key to read, even if its size is zero.
 template <int PerLane, class Group, class Order> class LaneTile {
 public:
   using Item = typename Order::Item;
 
   BLOCKWISE_DEVICE LaneTile(const Group& lanes, const Order& order, int size)
-      : m_lanes(lanes.afresh()), m_order(order), m_size(size) {}
+      : m_lanes(lanes.afresh()), m_order(order), m_size(size) {
+    (void)&comparator_must_be_a_kokkos_function<decltype(order.less), decltype(Order::Entry::key)>;
+  }
 
   /// Position `i` gets `source.get(index_of(i))`, ranked by that index.
   template <class Source, class IndexOf>
