@@ -27,7 +27,7 @@ include(cmake/Backends.cmake)
 include(cmake/CompileOptions.cmake)
 
 add_subdirectory(src)
-if(BLOCKWISE_BUILD_TESTS OR BLOCKWISE_BUILD_BENCHMARKS)
+if(BLOCKWISE_BUILD_TESTS OR BLOCKWISE_BUILD_EXAMPLES OR BLOCKWISE_BUILD_BENCHMARKS)
   include(cmake/KokkosKernels.cmake)
 endif()
 if(BLOCKWISE_BUILD_TESTS)

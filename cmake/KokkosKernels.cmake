@@ -1,4 +1,4 @@
-# Kokkos Kernels is a reference for tests and a peer for benchmarks. The library does not use it.
+# Tests, examples and benchmarks use Kokkos Kernels. The library does not link it.
 find_package(KokkosKernels QUIET)
 if(KokkosKernels_FOUND)
   message(STATUS "Kokkos Kernels: found")

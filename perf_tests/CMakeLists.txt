@@ -4,7 +4,7 @@ find_package(nlohmann_json 3 REQUIRED)
 
 # The parts without Kokkos, which a GPU compiler need not see.
 add_library(bench_host OBJECT report.cpp peers/host_peers.cpp peers/host_sampling.cpp
-                              peers/read_limit.cpp)
+                              peers/nanovdb_grid.cpp peers/read_limit.cpp)
 target_link_libraries(bench_host PUBLIC blockwise_host benchmark::benchmark
                                  PRIVATE CLI11::CLI11 hwy::hwy nlohmann_json::nlohmann_json)
 target_include_directories(bench_host PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
@@ -13,7 +13,8 @@ blockwise_host_only(bench_host)
 blockwise_warnings(bench_host)
 
 add_executable(blockwise_bench compare.cpp compress.cpp erf.cpp io.cpp main.cpp random.cpp ratio.cpp
-                               sort/in_kernels.cpp sort/segments.cpp wavelet.cpp)
+                               sort/in_kernels.cpp sort/segments.cpp sparse/grids.cpp
+                               sparse/inserts.cpp wavelet.cpp)
 target_link_libraries(blockwise_bench PRIVATE blockwise bench_host hwy::hwy_contrib)
 target_include_directories(blockwise_bench PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 blockwise_use_kokkos_kernels(blockwise_bench)
@@ -39,6 +40,8 @@ endfunction()
 
 blockwise_use_peer(bench_host BOOST_MATH boost/math/special_functions/erf.hpp)
 blockwise_use_peer(bench_host CVXCOMPRESS Wavelet_Transform_Fast.hxx cvxcompress)
+blockwise_use_peer(bench_host NANOVDB nanovdb/util/GridBuilder.h)
+blockwise_use_peer(blockwise_bench NANOVDB nanovdb/util/GridBuilder.h)
 blockwise_use_peer(bench_host SPERR SPERR_C_API.h SPERR)
 blockwise_use_peer(bench_host SZ3 sz3c.h SZ3c)
 blockwise_use_peer(bench_host ZFP zfp.h zfp)

@@ -10,6 +10,8 @@ int main(int argc, char** argv) {
     bench::add_segment_sort_cases();
     bench::add_erf_cases();
     bench::add_random_cases();
+    bench::add_sparse_insert_cases();
+    bench::add_sparse_grid_cases();
     bench::add_compare_cases();
     bench::add_io_cases();
   });

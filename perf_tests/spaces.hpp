@@ -36,5 +36,7 @@ void add_erf_cases();
 void add_random_cases();
 void add_compare_cases();
 void add_io_cases();
+void add_sparse_insert_cases();
+void add_sparse_grid_cases();
 
 } // namespace bench

@@ -31,6 +31,9 @@ add_library(blockwise_host
   random/host_random.cpp
   rows/rows.cpp
   sort/simd_sort.cpp
+  sparse/packed_format.cpp
+  sparse/thread_number.cpp
+  sparse/vtk.cpp
   wavelet/host_wavelet.cpp
   wavelet/pass.cpp)
 blockwise_sources_per_type(blockwise_host compress/host/host_codec.cpp)
@@ -53,6 +56,14 @@ add_library(blockwise
   erf/over_views.cpp
   io/of_views.cpp
   random/fill.cpp
+  sparse/contest.cpp
+  sparse/flush.cpp
+  sparse/packing.cpp
+  sparse/removal.cpp
+  sparse/run_sort.cpp
+  sparse/slots.cpp
+  sparse/staging.cpp
+  sparse/topology.cpp
   wavelet/transform.cpp)
 add_library(Blockwise::blockwise ALIAS blockwise)
 if(blockwise_device_backend)
@@ -61,7 +72,8 @@ if(blockwise_device_backend)
     compress/device/device_reductions.cpp
     erf/device_erf.cpp
     io/device_io.cpp
-    random/device_random.cpp)
+    random/device_random.cpp
+    sparse/device_run_sort.cpp)
   blockwise_sources_per_type(blockwise
     compress/device/device_decoder.cpp
     compress/device/device_encoder.cpp

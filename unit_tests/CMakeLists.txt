@@ -47,13 +47,18 @@ foreach(backend IN LISTS blockwise_backends)
     sort/default_order.cpp
     sort/interface.cpp
     sort/key_types.cpp
+    sparse/files.cpp
+    sparse/histories.cpp
+    sparse/inserts.cpp
+    sparse/regions.cpp
+    sparse/stencils.cpp
     wavelet/wavelet.cpp)
   target_compile_definitions(${target} PRIVATE BLOCKWISE_TEST_SPACE=${space_${backend}})
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${target} PRIVATE test_main hwy::hwy mpfr_reference)
   blockwise_use_kokkos_kernels(${target})
   blockwise_warnings(${target})
-  foreach(part wavelet compress erf random sort compare io)
+  foreach(part wavelet compress erf random sort sparse compare io)
     if(backend STREQUAL "openmp")
       foreach(threads 2 5)
         blockwise_add_test(${part}.openmp.${threads} openmp ${part} OMP_NUM_THREADS=${threads})
@@ -90,6 +95,20 @@ else()
   add_test(NAME io.numpy COMMAND ${BLOCKWISE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/io/test_numpy.py)
   set_tests_properties(io.numpy PROPERTIES LABELS io
                        ENVIRONMENT "COPY_NPY=$<TARGET_FILE:copy_npy>;OMP_PROC_BIND=false")
+endif()
+if(BLOCKWISE_PYTHON)
+  execute_process(COMMAND ${BLOCKWISE_PYTHON} -c "import vtkmodules.vtkIOXML"
+                  RESULT_VARIABLE lacks_vtk ERROR_QUIET)
+  if(lacks_vtk)
+    message(WARNING "${BLOCKWISE_PYTHON} has no VTK, so no .vtu output will be read back.")
+  else()
+    add_executable(write_vtk sparse/write_vtk.cpp)
+    target_link_libraries(write_vtk PRIVATE blockwise)
+    blockwise_warnings(write_vtk)
+    add_test(NAME sparse.vtk COMMAND ${BLOCKWISE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/sparse/test_vtk.py)
+    set_tests_properties(sparse.vtk PROPERTIES LABELS sparse
+                         ENVIRONMENT "WRITE_VTK=$<TARGET_FILE:write_vtk>;OMP_PROC_BIND=false")
+  endif()
 endif()
 if(BLOCKWISE_PYTHON AND BLOCKWISE_BUILD_COMMAND)
   add_test(NAME cli COMMAND ${BLOCKWISE_PYTHON} -B -m unittest discover

@@ -38,3 +38,10 @@
 #else
 #define BLOCKWISE_ALWAYS_UNROLL _Pragma("GCC unroll 32")
 #endif
+
+// For a short CPU loop, which GCC vectorises better as a loop than once it is unrolled.
+#if defined(__clang__) || defined(__CUDACC__)
+#define BLOCKWISE_VECTOR_LOOP
+#else
+#define BLOCKWISE_VECTOR_LOOP _Pragma("GCC unroll 4")
+#endif

@@ -3,6 +3,7 @@
 
 #include <blockwise/detail/backend/device_lanes.hpp>
 #include <blockwise/detail/backend/device_memory.hpp>
+#include <blockwise/detail/backend/host_launch.hpp>
 #include <blockwise/detail/backend/spaces.hpp>
 
 namespace blockwise::detail {
@@ -192,12 +193,6 @@ template <class Kernel> struct TeamFunctor {
     kernel(team, member.league_rank());
   }
 };
-
-/// Passes the kernel as an argument; constant memory would be shared between instances.
-template <class Policy> auto light_weight(const Policy& policy) {
-  return Kokkos::Experimental::require(policy,
-                                       Kokkos::Experimental::WorkItemProperty::HintLightWeight);
-}
 
 /// Runs `functor(member)`. A multiprocessor should have registers for `Resident` teams of
 /// `MostThreads`.

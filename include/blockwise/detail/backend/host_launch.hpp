@@ -13,6 +13,16 @@ public:
   ProfilingRegion& operator=(const ProfilingRegion&) = delete;
 };
 
+/// Passes the kernel as an argument; constant memory would be shared between instances.
+template <class Policy> auto light_weight(const Policy& policy) {
+  return Kokkos::Experimental::require(policy,
+                                       Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+}
+
+template <class Exec> auto index_range(const Exec& exec, std::int64_t count) {
+  return light_weight(Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>>(exec, 0, count));
+}
+
 /// Calls `work(worker)` for each worker. The work is done when this returns.
 template <class Exec, class Work>
 void launch_workers(const char* label, const Exec& exec, int workers, const Work& work) {

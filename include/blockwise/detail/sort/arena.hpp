@@ -1,7 +1,6 @@
 #pragma once
 
-#include <blockwise/detail/backend/bits.hpp>
-#include <blockwise/detail/backend/spaces.hpp>
+#include <blockwise/detail/bytes.hpp>
 
 namespace blockwise::detail::sorting {
 
@@ -15,44 +14,21 @@ public:
     std::swap(m_bytes, other.m_bytes);
     return *this;
   }
-  ~Arena() { release(); }
+  ~Arena() { release(m_exec, m_bytes); }
 
   [[nodiscard]] const Exec& exec() const { return m_exec; }
   [[nodiscard]] std::size_t bytes() const { return m_bytes.size(); }
 
-  /// Calls `divide(take)`, in which `take(pointer, count)` points at that many elements. What the
-  /// arena held before is lost.
+  /// For an owner that keeps the memory, but not the instance.
+  void swap_memory(RawBytes<typename Exec::memory_space>& other) { std::swap(m_bytes, other); }
+
   template <class Divide> void lend(const Divide& divide) {
-    std::size_t used = 0;
-    const auto take = [&](auto*& pointer, int64_t count) {
-      pointer = reinterpret_cast<std::remove_reference_t<decltype(pointer)>>(
-          used < bytes() ? m_bytes.data() + used : nullptr);
-      used += ceil_div(count * sizeof(*pointer), alignment) * alignment;
-    };
-    divide(take);
-    if (used > bytes()) {
-      release();
-      m_bytes = Bytes(
-          Kokkos::view_alloc(m_exec, Kokkos::WithoutInitializing, "blockwise::sort::workspace"),
-          used);
-      used = 0;
-      divide(take);
-    }
+    lend_from(m_exec, m_bytes, "blockwise::sort::workspace", divide);
   }
 
 private:
-  using Bytes = Kokkos::View<char*, typename Exec::memory_space>;
-  static constexpr std::size_t alignment = 64;
-
-  void release() {
-    if (bytes() > 0) {
-      m_exec.fence();
-      m_bytes = {};
-    }
-  }
-
   Exec m_exec;
-  Bytes m_bytes;
+  RawBytes<typename Exec::memory_space> m_bytes;
 };
 
 } // namespace blockwise::detail::sorting

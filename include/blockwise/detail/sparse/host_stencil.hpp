@@ -1,0 +1,129 @@
+// A stencil on a CPU. Each block is copied into padded arrays, on which the compiler can vectorise
+// the user's code.
+#pragma once
+
+#include <blockwise/detail/backend/memory_hints.hpp>
+#include <blockwise/detail/sparse/loops.hpp>
+#include <blockwise/neighbourhood.hpp>
+
+namespace blockwise::detail::sparse {
+
+template <std::size_t Bytes>
+using WordOfSize = std::conditional_t<Bytes % 8 == 0, uint64_t,
+                                      std::conditional_t<Bytes % 4 == 0, uint32_t, std::uint16_t>>;
+
+template <class Blocks, class Stencil, int... P> struct HostStencil {
+  using Own = Place<Blocks>;
+  using Values = typename Blocks::Values;
+  using Copy = Padded<Blocks>;
+  static constexpr int length = min(Own::edge, 32);
+
+  /// Larger copies might not fit on a thread's stack.
+  static constexpr bool pads = Copy::size * Values::bytes_per_cell <= 1 << 19;
+
+  Blocks blocks;
+  Values results;
+  const int* neighbours;
+  Stencil stencil;
+  int64_t block_count;
+
+  template <class Exec> void launch(const char* label, const Exec& exec) const {
+    for_each(label, exec, block_count, [this](int64_t slot) { run_block(int(slot)); });
+  }
+
+private:
+  __attribute__((noinline, flatten)) void run_block(int slot) const {
+    if constexpr (pads) {
+      pad_from<0>(slot);
+    } else {
+      run_cells(slot, {}, nullptr);
+    }
+  }
+
+  /// Each array is a variable of its own and is filled word by word, so that the compiler drops
+  /// those that the stencil never reads.
+  template <int Next, class... Done> void pad_from(int slot, Done*... done) const {
+    if constexpr (Next < Values::count) {
+      using T = typename Blocks::template Type<Next>;
+      using Piece __attribute__((may_alias)) = WordOfSize<2 * sizeof(T)>;
+      constexpr int per_pair = 2 * sizeof(T) / sizeof(WordOfSize<2 * sizeof(T)>);
+      alignas(64) Piece pieces[Copy::size / 2 * per_pair];
+      const T* values = blocks.values.template of<Next>();
+      Copy::for_each_stretch(neighbours, slot, [&](int64_t pair, int64_t cell, auto count) {
+        const auto* source = reinterpret_cast<const Piece*>(values + cell);
+        for (int i = 0; i < count / 2 * per_pair; ++i) {
+          pieces[pair * per_pair + i] = source[i];
+        }
+      });
+      pad_from<Next + 1>(slot, done..., reinterpret_cast<T*>(pieces));
+    } else {
+      std::uint16_t pairs[Copy::size / 2];
+      Copy::for_each_stretch(neighbours, slot, [&](int64_t pair, int64_t cell, auto count) {
+        for (int first = 0; first < count; first += length) {
+          const uint32_t bits = blocks.masks[(cell + first) >> 5] >> ((cell + first) & 31);
+          for (int i = 0; i < min(int(count), length); i += 2) {
+            pairs[pair + (first + i) / 2] = (bits >> i & 3) * 0x81 & 0x101; // a bit to a byte
+          }
+        }
+      });
+      run_cells(slot, {{done...}}, reinterpret_cast<const uint8_t*>(pairs));
+    }
+  }
+
+  /// As a rule blocks follow each other along x, so that only the ends of their rows are new.
+  template <int... Any>
+  void fetch_ahead(int slot, uint32_t reads,
+                   std::integer_sequence<int, Any...> /*properties*/) const {
+    Copy::for_each_row(neighbours, int(min<int64_t>(slot + 2, block_count - 1)),
+                       [&](int64_t /*row*/, int64_t /*before*/, int64_t /*middle*/, int64_t after) {
+                         ((get_bit(reads, Reads::bit_of(Any))
+                               ? fetch_early(blocks.values.template of<Any>() + after)
+                               : void()),
+                          ...);
+                       });
+  }
+
+  template <int Property>
+  using LineOf = Line<Property, typename Blocks::template Type<Property>, length>;
+  struct Lines : LineOf<P>... {};
+
+  void run_cells(int slot, const Values& padded, const uint8_t* padded_active) const {
+    uint32_t reads = 0;
+    for (int first = 0; first < Blocks::block_size; first += length) {
+      const int64_t start = Blocks::cell_in(slot, first);
+      const Triple row = Own::within_block(first);
+      const auto run = [&](int i, auto&... values) {
+        stencil(SparseNeighbourhood<Blocks>({blocks, neighbours, slot, {row.x + i, row.y, row.z}},
+                                            {reads}, padded, padded_active),
+                values...);
+      };
+      (fetch_early(results.template of<P>() +
+                   min(start + Blocks::block_size, block_count * Blocks::block_size - 1)),
+       ...);
+      const auto whole = uint32_t(low_bits<uint64_t>(length));
+      const uint32_t active = blocks.masks[start >> 5] >> (start & 31) & whole;
+      if (active == whole) {
+        Lines out;
+        BLOCKWISE_VECTOR_LOOP
+        for (int i = 0; i < length; ++i) {
+          ((out.LineOf<P>::at[i] = blocks.values.template of<P>()[start + i]), ...);
+          run(i, out.LineOf<P>::at[i]...);
+        }
+        (store_line<P>(start, out.LineOf<P>::at), ...);
+      } else {
+        (store_line<P>(start, blocks.values.template of<P>() + start), ...);
+        for (uint32_t left = active; left != 0; left &= left - 1) {
+          const int i = trailing_zeros(left);
+          run(i, results.template of<P>()[start + i]...);
+        }
+      }
+    }
+    fetch_ahead(slot, reads, std::make_integer_sequence<int, Values::count>());
+  }
+
+  template <int Property, class T> void store_line(int64_t start, const T* values) const {
+    __builtin_memcpy(results.template of<Property>() + start, values, length * sizeof(T));
+  }
+};
+
+} // namespace blockwise::detail::sparse

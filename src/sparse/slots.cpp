@@ -1,0 +1,149 @@
+// The pool of blocks and its table: growing, shrinking and adding.
+#include "sparse/enumerate.hpp"
+#include "sparse/raw_values.hpp"
+
+namespace blockwise::detail::sparse {
+namespace {
+
+/// Enters slots `first` to `first + count - 1`, whose keys are distinct and not in the table.
+template <class Exec>
+void enter(const Exec& exec, const Table& table, int64_t first, int64_t count) {
+  for_each(
+      "blockwise::sparse::enter_keys", exec, count, KOKKOS_LAMBDA(int64_t i) {
+        Table::Probe probe = table.probe_for(table.keys[first + i]);
+        const uint32_t own = probe.tag | uint32_t(first + i + 1);
+        for (;; probe.place = table.after(probe.place)) {
+          uint32_t* entry = table.entries + probe.place;
+          const uint32_t seen = *static_cast<volatile uint32_t*>(entry);
+          if (table.slot_in(seen) == absent &&
+              Kokkos::atomic_compare_exchange(entry, seen, own) == seen) {
+            return;
+          }
+        }
+      });
+}
+
+template <class Exec> void move_to_pool(const Exec& exec, StoreOf<Exec>& store, int64_t capacity) {
+  if (capacity > most_blocks) {
+    fail("reserve_blocks", capacity, " blocks are more than the ", most_blocks,
+         " that a map can hold");
+  }
+  exec.fence();
+  store.cache.spare_values.clear();
+  auto pool = allocate_pool<typename Exec::memory_space>(exec, store.schema, capacity);
+  copy_blocks(exec, store.schema, store.block_count, pool, store.pool);
+  exec.fence();
+  store.pool = std::move(pool);
+  Slots<Exec>::index(exec, store);
+}
+
+} // namespace
+
+template <class Exec>
+StoreOf<Exec> Slots<Exec>::create(const Exec& exec, const Schema& schema, int64_t capacity) {
+  using Memory = typename Exec::memory_space;
+  StoreOf<Exec> store;
+  store.schema = schema;
+  store.pool = allocate_pool<Memory>(exec, schema, capacity);
+  set_to_zero(exec, store.pool.masks.data(), schema.lattice.block_size() / 8);
+  for (int property = 0; property < schema.property_count(); ++property) {
+    const std::vector<char>& background = schema.properties[property].background;
+    std::vector<char> block;
+    for (int cell = 0; cell < schema.lattice.block_size(); ++cell) {
+      block.insert(block.end(), background.begin(), background.end());
+    }
+    copy_bytes<Memory, Kokkos::HostSpace>(exec, store.pool.values[property].data(), block.data(),
+                                          block.size());
+    exec.fence();
+  }
+  index(exec, store);
+  Staging<Exec>::resize(exec, store, 0);
+  return store;
+}
+
+template <class Exec>
+void Slots<Exec>::reserve(const Exec& exec, StoreOf<Exec>& store, int64_t capacity) {
+  if (capacity > store.pool.capacity) {
+    move_to_pool(exec, store, capacity);
+  }
+}
+
+template <class Exec>
+void Slots<Exec>::make_room(const Exec& exec, StoreOf<Exec>& store, int64_t more_blocks) {
+  const int64_t needed = store.block_count + more_blocks;
+  if (needed > store.pool.capacity) {
+    move_to_pool(exec, store, max(needed, min(store.pool.capacity * 3 / 2, most_blocks)));
+  }
+}
+
+template <class Exec> void Slots<Exec>::shrink(const Exec& exec, StoreOf<Exec>& store) {
+  exec.fence();
+  store.cache = {};
+  Staging<Exec>::resize(exec, store, 0);
+  if (store.block_count < store.pool.capacity) {
+    move_to_pool(exec, store, store.block_count);
+  }
+}
+
+template <class Exec> void Slots<Exec>::clear(const Exec& exec, StoreOf<Exec>& store) {
+  store.block_count = 0;
+  store.cache.has_neighbours = false;
+  store.cache.cell_count.reset();
+  index(exec, store);
+}
+
+template <class Exec> void Slots<Exec>::index(const Exec& exec, StoreOf<Exec>& store) {
+  set_to_zero(exec, store.pool.entries.data(), store.pool.entries.size());
+  enter(exec, store.table(), 0, store.block_count);
+  store.entries_used = store.block_count;
+}
+
+template <class Exec>
+void Slots<Exec>::append(const Exec& exec, StoreOf<Exec>& store, int64_t count) {
+  if (count == 0) {
+    return;
+  }
+  if (4 * (store.entries_used + count) > 3 * int64_t(store.table().size)) {
+    index(exec, store);
+  }
+  const int64_t first = store.block_count;
+  enter(exec, store.table(), first, count);
+  set_to_zero(exec, store.masks() + store.word_count(),
+              count * store.schema.lattice.block_size() / 8);
+  copy_values(
+      "blockwise::sparse::fill_background", exec, store, count, KOKKOS_LAMBDA(int64_t i) {
+        return Move{first + i, absent};
+      });
+  store.block_count += count;
+  store.entries_used += count;
+  store.cache.has_neighbours = false;
+  store.cache.cell_count.reset();
+}
+
+template <class Exec> Numbering Slots<Exec>::numbering(const Exec& exec, StoreOf<Exec>& store) {
+  auto& cache = store.cache;
+  if (!cache.cell_count) {
+    cache.cell_count =
+        number_cells(exec, store, store.masks(), store.word_count(), cache.numbers).count;
+  }
+  return {store.masks(), reinterpret_cast<const int64_t*>(cache.numbers.data()), *cache.cell_count};
+}
+
+template <class Exec>
+char* Slots<Exec>::spare_values(const Exec& exec, StoreOf<Exec>& store, int property) {
+  using Memory = typename Exec::memory_space;
+  store.cache.spare_values.resize(store.schema.property_count());
+  RawBytes<Memory>& spare = store.cache.spare_values[property];
+  const RawBytes<Memory>& values = store.pool.values[property];
+  const int64_t block_bytes = store.schema.block_bytes(property);
+  if (spare.size() == 0) {
+    spare = allocate_bytes<Memory>(exec, "blockwise::sparse::values", values.size());
+    copy_bytes<Memory, Memory>(exec, spare.data(), values.data(), block_bytes);
+  }
+  return spare.data() + block_bytes;
+}
+
+#define BLOCKWISE_INSTANTIATE(Space) template struct Slots<Space>;
+BLOCKWISE_FOR_EACH_SPACE(BLOCKWISE_INSTANTIATE)
+
+} // namespace blockwise::detail::sparse
