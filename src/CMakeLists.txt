@@ -29,6 +29,7 @@ add_library(blockwise_host
   io/file.cpp
   io/npy.cpp
   random/host_random.cpp
+  rows/host_transpose.cpp
   rows/rows.cpp
   sort/simd_sort.cpp
   wavelet/host_wavelet.cpp

@@ -25,8 +25,7 @@ detail::PerAxis block_grain(const ArrayInfo& info) {
   const std::vector<int> axes = coded_axes(info);
   const auto spread =
       std::count_if(axes.begin(), axes.end(), [&](int axis) { return info.extents[axis] > 1; });
-  detail::PerAxis grain;
-  grain.fill(1);
+  detail::PerAxis grain = detail::single_cell;
   for (const int axis : axes) {
     grain[axis] = spread == 3   ? detail::CubeShape<float>::z
                   : spread == 2 ? detail::SheetShape::z

@@ -63,8 +63,7 @@ template <class T, class Visit>
 void for_each_field(const Slab& slab, const std::vector<int>& axes, const Visit& visit) {
   const detail::ArrayShape& shape = slab.values.shape;
   detail::FieldRef<T> field{nullptr, int(axes.size())};
-  detail::PerAxis grain;
-  grain.fill(1);
+  detail::PerAxis grain = detail::single_cell;
   for (int i = 0; i < field.rank; ++i) {
     grain[axes[i]] = field.extents[i] = shape.extents[axes[i]];
     field.strides[i] = shape.strides[axes[i]];

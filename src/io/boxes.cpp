@@ -9,7 +9,7 @@
 namespace blockwise::detail {
 namespace {
 
-constexpr int64_t buffer_bytes = 512 << 10;
+constexpr int64_t buffer_bytes = 4 << 20;
 /// What a system call costs, in bytes that could be copied instead.
 constexpr int64_t bytes_worth_a_call = 4096;
 
@@ -160,7 +160,7 @@ private:
                          [](const Axis& a, const Axis& b) { return a.step.cell < b.step.cell; });
     int axis = mapping.rank - 1;
     while (axis > 0 && (mapping.axes[axis].extent == 1 ||
-                        (&mapping.axes[axis] == nearest && nearest->extent * m_bytes <= 256))) {
+                        (&mapping.axes[axis] == nearest && nearest->extent * m_bytes <= 512))) {
       --axis;
     }
     return axis;

@@ -1,6 +1,7 @@
 #include "io/convert.hpp"
 
 #include "backend/float_mode.hpp"
+#include "rows/host_transpose.hpp"
 
 #include <algorithm>
 
@@ -44,16 +45,54 @@ template <class To, class From> To widened(From value) {
   }
 }
 
+/// One of the two sides of some rows.
+using Side = int64_t Offsets::*;
+
 template <class From, class To>
 void copy_row(const From* source, int64_t source_step, To* target, int64_t target_step,
               int64_t count) {
-  if (source_step == 1 && target_step == 1) {
+  if (source_step != 1 || target_step != 1) {
+    for (int64_t i = 0; i < count; ++i) {
+      target[i * target_step] = widened<To>(source[i * source_step]);
+    }
+  } else if constexpr (std::is_same_v<From, To>) {
+    std::copy_n(source, count, target);
+  } else {
     std::transform(source, source + count, target, [](From value) { return widened<To>(value); });
-    return;
   }
-  for (int64_t i = 0; i < count; ++i) {
-    target[i * target_step] = widened<To>(source[i * source_step]);
+}
+
+/// Returns false, and does nothing, unless each side is contiguous along one of the first two axes.
+template <class T>
+bool copy_in_tiles(const Rows& rows, const T* source, Side from, T* target, Side to) {
+  const bool row_in_target = rows.row().step.*to == 1;
+  const Axis& along = row_in_target ? rows.row() : rows.outer(0);
+  const Axis& across = row_in_target ? rows.outer(0) : rows.row();
+  const Transposition shape{sizeof(T), across.extent, along.extent, along.step.*from,
+                            across.step.*to};
+  if (along.step.*to != 1 || across.step.*from != 1 || !shape.suits_tiles()) {
+    return false;
   }
+  Rows::Cursor start(rows, 1);
+  do {
+    transpose(shape, source + (*start).*from, target + (*start).*to);
+  } while (start.next());
+  return true;
+}
+
+template <class From, class To>
+void copy_rows(const Rows& rows, const From* source, Side from, To* target, Side to) {
+  if constexpr (std::is_same_v<From, To>) {
+    if (copy_in_tiles(rows, source, from, target, to)) {
+      return;
+    }
+  }
+  const Axis row = rows.row();
+  Rows::Cursor start(rows);
+  do {
+    copy_row(source + (*start).*from, row.step.*from, target + (*start).*to, row.step.*to,
+             row.extent);
+  } while (start.next());
 }
 
 template <class Word> void reverse_each(char* bytes, int64_t count) {
@@ -90,12 +129,8 @@ void widen_rows(const Rows& rows, DType from, const void* source, DType to, void
       using From = decltype(from_value);
       using To = decltype(to_value);
       if constexpr (widens(type_of(From()), type_of(To()))) {
-        const Axis row = rows.row();
-        Rows::Cursor start(rows);
-        do {
-          copy_row(static_cast<const From*>(source) + start->source, row.step.source,
-                   static_cast<To*>(cells) + start->cell, row.step.cell, row.extent);
-        } while (start.next());
+        copy_rows(rows, static_cast<const From*>(source), &Offsets::source, static_cast<To*>(cells),
+                  &Offsets::cell);
       }
     });
   };
@@ -111,12 +146,8 @@ void widen_rows(const Rows& rows, DType from, const void* source, DType to, void
 void pack_rows(const Rows& rows, DType type, const void* cells, void* source) {
   with_type(type, [&](auto value) {
     using T = decltype(value);
-    const Axis row = rows.row();
-    Rows::Cursor start(rows);
-    do {
-      copy_row(static_cast<const T*>(cells) + start->cell, row.step.cell,
-               static_cast<T*>(source) + start->source, row.step.source, row.extent);
-    } while (start.next());
+    copy_rows(rows, static_cast<const T*>(cells), &Offsets::cell, static_cast<T*>(source),
+              &Offsets::source);
   });
 }
 

@@ -37,14 +37,11 @@ public:
   /// Writes to the array only in `send`.
   Ferry(const DeviceSpace& exec, const TypedArray<void>& array, const StoredArray& stored)
       : m_exec(exec), m_array(array), m_order(stored.info.order),
-        m_pieces(array.shape, m_order, piece_bytes(array) / bytes_of(array.type), stored.block),
+        m_pieces(pieces_of(array, stored)),
         m_bytes(m_pieces.largest().span() * bytes_of(array.type)),
-        m_host(uninitialised("blockwise::io::pinned"), m_bytes * min<int64_t>(count(), 2)) {}
-
-  /// The buffers must outlive the copies, also when the file fails.
-  ~Ferry() { m_exec.fence(); }
-  Ferry(const Ferry&) = delete;
-  Ferry& operator=(const Ferry&) = delete;
+        m_host(
+            Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("blockwise::io::pinned")),
+            m_bytes * min<int64_t>(count(), 2)) {}
 
   [[nodiscard]] int64_t count() const { return m_pieces.count(); }
   [[nodiscard]] PerAxis origin(int64_t number) const { return m_pieces[number].origin; }
@@ -59,14 +56,15 @@ private:
   using DeviceBytes = Kokkos::View<char*, DeviceSpace::memory_space>;
   using HostBytes = Kokkos::View<char*, PinnedSpace>;
 
-  static decltype(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string()))
-  uninitialised(const std::string& label) {
-    return Kokkos::view_alloc(Kokkos::WithoutInitializing, label);
-  }
-
-  /// Pinning a byte costs several times as much as reading it.
-  static int64_t piece_bytes(const TypedArray<void>& array) {
-    return clamp<int64_t>(array.shape.span() * bytes_of(array.type) / 256, 256 << 10, 4 << 20);
+  /// Pinning a byte costs several times as much as reading it, so pieces are small. They are made
+  /// of whole blocks, unless one is larger than a piece.
+  static Pieces pieces_of(const TypedArray<void>& array, const StoredArray& stored) {
+    const int width = bytes_of(array.type);
+    const int64_t cells =
+        clamp<int64_t>(array.shape.span() * width / 256, 256 << 10, 4 << 20) / width;
+    const PerAxis& block = stored.block;
+    return {array.shape, stored.info.order, cells,
+            block[0] * block[1] * block[2] <= cells ? block : single_cell};
   }
 
   void start_copy(int64_t number, bool to_device) {
@@ -137,31 +135,46 @@ private:
   DeviceBytes m_dense;
 };
 
+/// Fences after `work`, also if the file fails, since the buffers must outlive the copies.
+template <class Work> void fence_after(const DeviceSpace& exec, const Work& work) {
+  try {
+    work();
+  } catch (...) {
+    exec.fence();
+    throw;
+  }
+  exec.fence();
+}
+
 template <class Exec>
 void read_box(const Exec& exec, const OpenArray& open, const PerAxis& origin,
               const TypedArray<void>& box) {
   Ferry ferry(exec, box, open.stored);
-  for (int64_t number = 0; number < ferry.count(); ++number) {
-    detail::read_box(open, shifted(origin, ferry.origin(number)), ferry.on_host(number));
-    exec.fence();
-    ferry.send(number);
-  }
+  fence_after(exec, [&] {
+    for (int64_t number = 0; number < ferry.count(); ++number) {
+      detail::read_box(open, shifted(origin, ferry.origin(number)), ferry.on_host(number));
+      exec.fence();
+      ferry.send(number);
+    }
+  });
 }
 
 template <class Exec>
 void write_array(const Exec& exec, const OutputFile& file, const StoredArray& stored,
                  const TypedArray<const void>& array) {
   Ferry ferry(exec, {const_cast<void*>(array.data), array.type, array.shape}, stored);
-  for (int64_t number = -1; number < ferry.count(); ++number) {
-    exec.fence();
-    if (number + 1 < ferry.count()) {
-      ferry.fetch(number + 1);
+  fence_after(exec, [&] {
+    for (int64_t number = -1; number < ferry.count(); ++number) {
+      exec.fence();
+      if (number + 1 < ferry.count()) {
+        ferry.fetch(number + 1);
+      }
+      if (number >= 0) {
+        const TypedArray<void> piece = ferry.on_host(number);
+        write_box(file, stored, ferry.origin(number), {piece.data, piece.type, piece.shape});
+      }
     }
-    if (number >= 0) {
-      const TypedArray<void> piece = ferry.on_host(number);
-      write_box(file, stored, ferry.origin(number), {piece.data, piece.type, piece.shape});
-    }
-  }
+  });
 }
 
 template void read_box(const DeviceSpace&, const OpenArray&, const PerAxis&,

@@ -8,12 +8,13 @@
 
 namespace blockwise::detail {
 
+inline constexpr PerAxis single_cell{1, 1, 1, 1, 1, 1, 1, 1};
+
 struct StoredArray {
   ArrayInfo info;
   FileKind kind = FileKind::raw;
-  std::uint64_t offset = 0; ///< of the first value, in bytes
-  /// A volume lies block after block. Elsewhere this is all ones.
-  PerAxis block{1, 1, 1, 1, 1, 1, 1, 1};
+  std::uint64_t offset = 0;    ///< of the first value, in bytes
+  PerAxis block = single_cell; ///< a volume lies block after block
 };
 
 struct OpenArray {

@@ -64,6 +64,7 @@ public:
     explicit Cursor(const Rows& rows, int skipped = 0)
         : m_rows(rows), m_skipped(skipped), m_place(rows.start()) {}
 
+    const Offsets& operator*() const { return m_place; }
     const Offsets* operator->() const { return &m_place; }
 
     /// Returns false after the last.

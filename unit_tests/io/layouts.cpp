@@ -50,8 +50,8 @@ void check_reads(const blockwise::ArrayFile& file, const Array<float>& array, La
 
 TEST_CASE("either order goes to and from every layout, whole and in boxes", "[io]") {
   const Folder folder;
-  for (const Extents& extents :
-       std::vector<Extents>{{1, 1, 1}, {3, 5, 7}, {70, 65, 130}, {3, 2, 140001}, {50001, 1, 3}}) {
+  for (const Extents& extents : std::vector<Extents>{
+           {1, 1, 1}, {3, 5, 7}, {70, 65, 130}, {3, 2, 200001}, {50001, 1, 3}, {300, 4, 1100}}) {
     const auto array = noise<float>(extents);
     for (const Order order : {Order::c, Order::fortran}) {
       const std::string bytes = bytes_in_order(array, order);
@@ -67,6 +67,20 @@ TEST_CASE("either order goes to and from every layout, whole and in boxes", "[io
       check_reads<double>(file, array, Layout::left);
     }
   }
+}
+
+TEMPLATE_TEST_CASE("layouts are turned on every instruction set", "[io]", float, double) {
+  const Folder folder;
+  const auto array = noise<TestType>({37, 3, 50});
+  const std::string bytes = bytes_in_order(array, Order::fortran);
+  for_each_host_target([&] {
+    blockwise::write_raw(Exec(), folder / "a", Placed(array).view(), Order::fortran);
+    CHECK(bool(folder.read("a") == bytes));
+    const Placed restored(Array<TestType>(array.extents), Layout::right_with_halo);
+    const blockwise::ArrayInfo info{blockwise::dtype_of<TestType>, {37, 3, 50}, Order::fortran};
+    blockwise::read_array(Exec(), blockwise::open_raw(folder / "a", info), restored.view());
+    CHECK(same_bits(restored.fetch().values, array.values));
+  });
 }
 
 TEST_CASE("volumes lie block after block", "[io]") {
