@@ -79,7 +79,8 @@ template <class Exec> void add_write(IoCase work) {
     const Flat<Exec, float> memory("memory", work.grid.span());
     number_cells(exec, memory);
     const auto view = work.grid.view(memory);
-    std::vector<char> bytes(view.size() * sizeof(float), 1);
+    blockwise::write_npy(exec, file.path, view);
+    std::vector<char> bytes(std::filesystem::file_size(file.path), 1);
     const auto plain = [&](bool sync) {
       return [&, sync] { plainly(file.path, O_WRONLY | O_CREAT, sync, bytes, ::write); };
     };
