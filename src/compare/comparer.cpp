@@ -4,7 +4,7 @@
 
 #include <blockwise/error.hpp>
 
-#include <cfloat>
+#include <utility>
 
 namespace blockwise::detail::comparing {
 namespace {
@@ -68,16 +68,16 @@ Job job_for(const Comparer::Array& expected, const Comparer::Array& actual, Rule
   const auto either = [&](auto holds) {
     return holds(facts_of(expected.type)) || holds(facts_of(actual.type));
   };
-  const auto has_digits = [&](int digits) {
-    return either([=](const DTypeFacts& type) { return type.digits == digits; });
-  };
-  rule.spacing = has_digits(FLT_MANT_DIG)   ? Spacing::single
-                 : has_digits(DBL_MANT_DIG) ? Spacing::twice
-                                            : Spacing::whole;
+  rule.spacing = spacing_of(expected.type, actual.type);
+  if (rule.spacing == Spacing::whole) { // a distance in ulps is then the error itself
+    rule.atol = min(rule.atol, std::exchange(rule.ulps, HUGE_VAL));
+  }
   const bool complex = either([](const DTypeFacts& type) { return type.kind == 'c'; });
   const bool wide = either([](const DTypeFacts& type) { return type.digits > DBL_MANT_DIG; });
-  return {{expected.data, expected.type},
-          {actual.data, actual.type},
+  const auto operand = [](const Comparer::Array& array) {
+    return Operand{array.data, array.type == DType::boolean ? DType::uint8 : array.type};
+  };
+  return {operand(expected), operand(actual),
           complex ? Form::complex
           : wide  ? Form::wide
                   : Form::real,
@@ -98,7 +98,7 @@ double scale_for(double largest) {
   return largest > 0x1p450 ? 0x1p-600 : largest > 0 && largest < 0x1p-450 ? 0x1p600 : 1;
 }
 
-Value value_of(DType type, const uint8_t* bytes) {
+Value value_of(DType type, const void* bytes) {
   Value result;
   with_type(type, [&](auto value) {
     using T = decltype(value);

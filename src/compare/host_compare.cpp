@@ -3,6 +3,7 @@
 #include "backend/float_mode.hpp"
 #include "backend/host_hints.hpp"
 #include "compare/scalar_measure.hpp"
+#include "rows/host_transpose.hpp"
 
 namespace blockwise::detail::comparing {
 namespace {
@@ -12,6 +13,10 @@ constexpr int longest_copy = 2048;
 
 /// Rows that are shorter than this fill vectors too badly where they lie.
 constexpr int shortest_in_place = 32;
+
+/// Between layouts, so many runs of this length are turned at once.
+constexpr int turned_runs = 16;
+constexpr int turned_length = 512;
 
 template <class T>
 void gather(const T* source, int64_t step, int64_t row_step, int length, int rows, T* target) {
@@ -38,29 +43,42 @@ public:
         m_row_step(runs.run_step().*offset) {}
 
   [[nodiscard]] Operand in_place(const Place& start) const {
-    return {static_cast<const char*>(m_operand.data) +
-                start.*m_offset * facts_of(m_operand.type).bytes,
-            m_operand.type};
+    return m_operand.from(start.*m_offset);
   }
 
+  /// The rows follow one another in the result.
   [[nodiscard]] Operand contiguous(const Place& start, int length, int rows) {
     if (m_step == 1 && (rows == 1 || m_row_step == length)) {
       return in_place(start);
     }
-    with_type(m_operand.type, [&](auto zero) {
-      using T = decltype(zero);
-      gather(static_cast<const T*>(in_place(start).data), m_step, m_row_step, length, rows,
-             reinterpret_cast<T*>(m_copy));
-    });
+    if (turns(length, rows)) {
+      transpose(transposition(length, rows), in_place(start).data, m_copy);
+    } else {
+      with_type(m_operand.type, [&](auto zero) {
+        using T = decltype(zero);
+        gather(static_cast<const T*>(in_place(start).data), m_step, m_row_step, length, rows,
+               reinterpret_cast<T*>(m_copy));
+      });
+    }
     return {m_copy, m_operand.type};
   }
 
+  /// Whether `contiguous` takes these rows in tiles.
+  [[nodiscard]] bool turns(int length, int rows) const {
+    return m_row_step == 1 && transposition(length, rows).suits_tiles();
+  }
+
 private:
+  [[nodiscard]] Transposition transposition(int length, int rows) const {
+    return {facts_of(m_operand.type).bytes, rows, length, m_step, length};
+  }
+
   Operand m_operand;
   int64_t Place::*m_offset;
   int64_t m_step;
   int64_t m_row_step;
-  alignas(host::cache_line) char m_copy[longest_copy * sizeof(ComplexParts<double>)];
+  static_assert(turned_runs * turned_length >= 2 * longest_copy, "complex values must fit");
+  alignas(host::cache_line) char m_copy[turned_runs * turned_length * sizeof(double)];
 };
 
 bool is_dense(int64_t expected_step, int64_t actual_step) {
@@ -73,22 +91,39 @@ Totals total_of_runs(Job job, const Runs& runs, int64_t first, int64_t end) {
   const Place& next = runs.run_step();
   Totals totals;
   Batch batch{};
-  while (first < end) {
-    const Place start = runs.start(first);
-    const int length = runs.length_at(start);
-    const bool in_place =
-        is_dense(runs.step().expected, runs.step().actual) && length >= shortest_in_place;
-    // Whole rows that follow one another make one batch.
-    const int most_rows = next.in_row == 0 && next.order == length
-                              ? (in_place ? longest_batch : longest_copy) / length
-                              : 1;
-    const auto rows = int(min<int64_t>(most_rows, min(runs.in_step(first), end - first)));
-    job.expected = in_place ? expected.in_place(start) : expected.contiguous(start, length, rows);
-    job.actual = in_place ? actual.in_place(start) : actual.contiguous(start, length, rows);
-    const Patch patch =
-        in_place ? Patch{length, rows, next.expected, next.actual} : Patch{length * rows, 1, 0, 0};
+  const auto add = [&](const Patch& patch, const Place& start) {
     tally_on_host(job, patch, totals.range, batch);
     totals.add(batch, start.order);
+  };
+  while (first < end) {
+    Place start = runs.start(first);
+    const int length = runs.length_at(start);
+    const auto at_most = [&](int rows) {
+      return int(min<int64_t>(rows, min(runs.in_step(first), end - first)));
+    };
+    // Whole rows that follow one another make one batch.
+    const bool joined = next.in_row == 0 && next.order == length;
+    int rows = 0;
+    if (is_dense(runs.step().expected, runs.step().actual) && length >= shortest_in_place) {
+      rows = at_most(joined ? longest_batch / length : 1);
+      job.expected = expected.in_place(start);
+      job.actual = actual.in_place(start);
+      add({length, rows, next.expected, next.actual}, start);
+    } else if (!joined && next.in_row == 0 && length <= turned_length &&
+               actual.turns(length, at_most(turned_runs))) {
+      rows = at_most(turned_runs);
+      const Operand turned = actual.contiguous(start, length, rows);
+      for (int row = 0; row < rows; ++row, start.advance(next, 1)) {
+        job.expected = expected.contiguous(start, length, 1);
+        job.actual = turned.from(row * length);
+        add({length, 1, 0, 0}, start);
+      }
+    } else {
+      rows = at_most(joined ? longest_copy / length : 1);
+      job.expected = expected.contiguous(start, length, rows);
+      job.actual = actual.contiguous(start, length, rows);
+      add({length * rows, 1, 0, 0}, start);
+    }
     first += rows;
   }
   return totals;
@@ -103,8 +138,7 @@ int64_t narrow_down(const Job& job, const Rows& rows, const Totals& totals, Soug
   int64_t run = order / row * ceil_div(row, piece) + order % row / piece;
   for (; run + together < pieces.count(); run += together) {
     const Totals part = total_of_runs(job, pieces, run, run + together);
-    if (one::batch_of(part, sought) != nowhere &&
-        (part.first == nowhere) == (totals.first == nowhere) &&
+    if (batch_of(part, sought) != nowhere && (part.first == nowhere) == (totals.first == nowhere) &&
         (sought == first_mismatch || part.worst_error == totals.worst_error)) {
       break;
     }
@@ -117,7 +151,7 @@ int64_t narrow_down(const Job& job, const Rows& rows, const Totals& totals, Soug
 Runs host_runs(const Rows& rows) {
   // Across rows, the cache lines of one run must still be there for the next.
   if (is_transposed(rows) && rows.row().extent >= 128) {
-    return {rows, 512, true};
+    return {rows, turned_length, true};
   }
   const Offsets& step = rows.row().step;
   return {rows, is_dense(step.cell, step.source) ? longest_batch : longest_copy, false};
@@ -129,7 +163,7 @@ Totals total_on_host(const Job& job, const Runs& runs, int64_t first, int64_t en
 }
 
 Cell find_on_host(const Job& job, const Rows& rows, const Totals& totals, Sought sought) {
-  int64_t order = one::batch_of(totals, sought);
+  int64_t order = batch_of(totals, sought);
   if (order == nowhere) {
     return {};
   }

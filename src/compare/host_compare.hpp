@@ -21,7 +21,7 @@ struct Patch {
   int64_t actual_step;
 };
 
-/// `batch` comes in as the one before, whose NaNs make more of them likely. Its range is right only
+/// `batch` comes in as the one before, which this one probably resembles. Its range is right only
 /// once it is merged with the `known` one.
 void tally_on_host(const Job& job, const Patch& patch, const ValueRange& known, Batch& batch);
 

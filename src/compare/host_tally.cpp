@@ -23,84 +23,130 @@ HWY_INLINE void fetch_ahead(const void* cell) {
   __builtin_prefetch(static_cast<const char*>(cell) + distance);
 }
 
-HWY_INLINE Doubles widened(const double* cells) { return hn::LoadU(DoubleTag(), cells); }
-HWY_INLINE Doubles widened(const float* cells) {
-  return hn::PromoteTo(DoubleTag(), hn::LoadU(hn::Rebind<float, DoubleTag>(), cells));
-}
-
-template <class Tally, class T>
-HWY_INLINE void add_vector(Tally& tally, const Rule& rule, const T* expected, const T* actual) {
-  const hn::ScalableTag<T> tag;
-  tally.add_own(hn::LoadU(tag, expected), hn::LoadU(tag, actual));
-  for (int i = 0; i < lanes_of<decltype(tag)>; i += double_lanes) {
-    tally.add_widened(rule, widened(expected + i), widened(actual + i));
+template <class T> HWY_INLINE Doubles widened(const T* cells) {
+  const auto values = hn::LoadU(hn::Rebind<T, DoubleTag>(), cells);
+  if constexpr (std::is_same_v<T, double>) {
+    return values;
+  } else if constexpr (std::is_same_v<T, uint32_t>) {
+    return as_double<Doubles>(values);
+  } else if constexpr (sizeof(T) < 4) {
+    return hn::PromoteTo(DoubleTag(), hn::PromoteTo(hn::Rebind<int32_t, DoubleTag>(), values));
+  } else {
+    return hn::PromoteTo(DoubleTag(), values);
   }
 }
 
-/// Calls `whole(expected, actual)` for each vector of cells, and `part(expected, actual, count)`
-/// for what is left of a row.
-template <class T, class Whole, class Part>
-HWY_INLINE void for_each_vector(const Job& job, const Patch& patch, const Whole& whole,
-                                const Part& part) {
-  constexpr int lanes = lanes_of<hn::ScalableTag<T>>;
+template <class Tag, class T> HWY_INLINE hn::Vec<Tag> load_as(Tag tag, const T* cells) {
+  if constexpr (std::is_same_v<Tag, DoubleTag>) {
+    return widened(cells);
+  } else {
+    return hn::LoadU(tag, cells);
+  }
+}
+
+/// What is left of a row, filled up to the lanes of `Tag`.
+template <class Tag, class T> struct Rest {
+  HWY_ALIGN T cells[lanes_of<Tag>];
+
+  HWY_INLINE Rest(const T* first, int count, T filler) {
+    const hn::Rebind<T, Tag> tag;
+    hn::Store(load_first(tag, first, count, hn::Set(tag, filler)), tag, cells);
+  }
+};
+
+/// Calls `visit(expected, actual, values)` for each vector of cells. At the end of a row, the first
+/// two are filled up with zeros, which change no measure. `values` repeats an expected one instead,
+/// which changes no extreme.
+template <class Pair, class Tag, class Visit>
+HWY_INLINE void for_each_vector(const Job& job, const Patch& patch, const Visit& visit) {
+  using E = typename Pair::Expected;
+  using A = typename Pair::Actual;
   for (int row = 0; row < patch.rows; ++row) {
-    const T* expected = static_cast<const T*>(job.expected.data) + row * patch.expected_step;
-    const T* actual = static_cast<const T*>(job.actual.data) + row * patch.actual_step;
+    const E* expected = static_cast<const E*>(job.expected.data) + row * patch.expected_step;
+    const A* actual = static_cast<const A*>(job.actual.data) + row * patch.actual_step;
     int i = 0;
-    for (; i + lanes <= patch.length; i += lanes) {
-      whole(expected + i, actual + i);
+    for (; i + lanes_of<Tag> <= patch.length; i += lanes_of<Tag>) {
+      fetch_ahead(expected + i);
+      fetch_ahead(actual + i);
+      visit(expected + i, actual + i, load_as(Tag(), expected + i));
     }
-    if (i < patch.length) {
-      part(expected + i, actual + i, patch.length - i);
+    if (const int count = patch.length - i; count > 0) {
+      visit(Rest<Tag, E>(expected + i, count, 0).cells, Rest<Tag, A>(actual + i, count, 0).cells,
+            load_as(Tag(), Rest<Tag, E>(expected + i, count, expected[i]).cells));
     }
   }
 }
 
-template <class T> HWY_NOINLINE ValueRange range_of(const Job& job, const Patch patch) {
-  const hn::ScalableTag<T> tag;
-  Extremes<hn::Vec<decltype(tag)>> extremes;
-  for_each_vector<T>(
-      job, patch,
-      [&](const T* expected, const T* /*actual*/)
-          HWY_ATTR { extremes.add(hn::LoadU(tag, expected), hn::LoadU(tag, expected)); },
-      [&](const T* expected, const T* /*actual*/, int count) HWY_ATTR {
-        const auto values = load_first(tag, expected, count, hn::Set(tag, expected[0]));
-        extremes.add(values, values);
-      });
-  return extremes.range();
+/// A vector of floats goes on as two of doubles, which load faster from memory than from it.
+template <Care C, class Tally>
+HWY_INLINE void add_floats(Tally& tally, const Rule& rule, const float* expected,
+                           const float* actual) {
+  const hn::ScalableTag<float> tag;
+  constexpr int lanes = lanes_of<decltype(tag)>;
+  auto expected_values = hn::LoadU(tag, expected);
+  auto actual_values = hn::LoadU(tag, actual);
+  HWY_ALIGN uint32_t ulps[lanes];
+  HWY_ALIGN float without_nans[2][lanes];
+  hn::Store(tally.add_own(expected_values, actual_values), hn::ScalableTag<uint32_t>(), ulps);
+  if constexpr (C == Care::some) {
+    hn::Store(expected_values, tag, without_nans[0]);
+    hn::Store(actual_values, tag, without_nans[1]);
+    expected = without_nans[0];
+    actual = without_nans[1];
+  }
+  for (int i = 0; i < lanes; i += double_lanes) {
+    tally.add_widened(rule, widened(expected + i), widened(actual + i), widened(ulps + i));
+  }
 }
 
-/// Returns whether the batch stands.
-template <class T>
-HWY_NOINLINE bool tally_plain(const Job job, const Patch patch, const ValueRange& known,
-                              Batch& batch) {
-  const hn::ScalableTag<T> tag;
-  PlainTally<hn::Vec<decltype(tag)>, Doubles> tally;
-  for_each_vector<T>(
-      job, patch,
-      [&](const T* expected, const T* actual) HWY_ATTR {
-        fetch_ahead(expected);
-        fetch_ahead(actual);
-        add_vector(tally, job.rule, expected, actual);
-        tally.extremes.add_to_ends(hn::LoadU(tag, expected));
-      },
-      [&](const T* expected, const T* actual, int count) HWY_ATTR {
-        // Pairs of zeros change nothing but the extremes.
-        HWY_ALIGN T last[2][lanes_of<decltype(tag)>];
-        hn::Store(load_first(tag, expected, count, hn::Zero(tag)), tag, last[0]);
-        hn::Store(load_first(tag, actual, count, hn::Zero(tag)), tag, last[1]);
-        add_vector(tally, job.rule, last[0], last[1]);
-        tally.extremes.add_to_ends(load_first(tag, expected, count, hn::Set(tag, expected[0])));
-      });
+/// Returns whether the batch stands. Without `Seconds`, its range has only its ends.
+template <class Pair, Care C, bool Seconds>
+HWY_NOINLINE bool tally_plain(const Job job, const Patch patch, Batch& batch) {
+  constexpr bool in_floats = std::is_same_v<Pair, PlainPair<float, float>>;
+  using Tag = std::conditional_t<in_floats, hn::ScalableTag<float>, DoubleTag>;
+  PlainTally<hn::Vec<Tag>, Doubles, Pair::spacing, C> tally;
+  for_each_vector<Pair, Tag>(job, patch,
+                             [&](auto* expected, auto* actual, hn::Vec<Tag> values) HWY_ATTR {
+                               if constexpr (in_floats) {
+                                 add_floats<C>(tally, job.rule, expected, actual);
+                               } else {
+                                 tally.add(job.rule, widened(expected), widened(actual));
+                               }
+                               if constexpr (C == Care::some) {
+                                 tally.extremes.add_unless(is_nan(values), values);
+                               } else if constexpr (Seconds) {
+                                 tally.extremes.add(values, values);
+                               } else {
+                                 tally.extremes.add_to_ends(values);
+                               }
+                             });
   batch = tally.batch();
-  if (!tally.stands(job.rule, batch)) {
+  return tally.stands(job.rule, batch);
+}
+
+/// Starts with the least work that would have done for the `batch` before. Returns false if this
+/// one needs full care.
+template <class Pair>
+bool tally_pair(const Job& job, const Patch& patch, const ValueRange& known, Batch& batch) {
+  const auto needs_seconds = [&] {
+    return batch.range.lowest < known.second_lowest || batch.range.highest > known.second_highest;
+  };
+  const Care care = care_for(job.rule, batch);
+  bool hopeful = care == Care::none;
+  if (hopeful && known.lowest <= known.highest && !needs_seconds()) {
+    hopeful = tally_plain<Pair, Care::none, false>(job, patch, batch);
+    if (hopeful && !needs_seconds()) {
+      return true;
+    }
+  }
+  if (hopeful && tally_plain<Pair, Care::none, true>(job, patch, batch)) {
+    return true;
+  }
+  if constexpr (Pair::is_whole) {
     return false;
+  } else {
+    return care != Care::full && tally_plain<Pair, Care::some, true>(job, patch, batch);
   }
-  // Few batches reach beyond the second values so far, and only those need their own.
-  if (batch.range.lowest < known.second_lowest || batch.range.highest > known.second_highest) {
-    batch.range = range_of<T>(job, patch);
-  }
-  return true;
 }
 
 /// A few cells of one array, as Numbers. They are filled up with infinity, which is in no measure.
@@ -159,12 +205,10 @@ template <Form F> HWY_NOINLINE Batch tally_carefully(const Job job, const Patch 
 }
 
 void tally_patch(const Job& job, const Patch& patch, const ValueRange& known, Batch& batch) {
-
-  const bool done =
-      was_plain(job.rule, batch) &&
-      (job.is_plain(DType::float32)
-           ? tally_plain<float>(job, patch, known, batch)
-           : job.is_plain(DType::float64) && tally_plain<double>(job, patch, known, batch));
+  bool done = false;
+  with_plain_pair(job, [&](auto pair) HWY_ATTR {
+    done = tally_pair<decltype(pair)>(job, patch, known, batch);
+  });
   if (!done) {
     with_form(job.form, [&](auto form) HWY_ATTR { batch = tally_carefully<form()>(job, patch); });
   }

@@ -5,6 +5,8 @@
 #include "compare/totals.hpp"
 #include "dtype/dtype.hpp"
 
+#include <cfloat>
+
 namespace blockwise::detail::comparing {
 
 /// What the `main` and the `rest` of a Number are.
@@ -16,6 +18,15 @@ enum class Form : uint8_t {
 
 /// The values that ulps count.
 enum class Spacing : uint8_t { whole, single, twice };
+
+constexpr Spacing spacing_of(DType expected, DType actual) {
+  const auto either_has = [=](int digits) {
+    return dtype_facts[int(expected)].digits == digits || dtype_facts[int(actual)].digits == digits;
+  };
+  return either_has(FLT_MANT_DIG)   ? Spacing::single
+         : either_has(DBL_MANT_DIG) ? Spacing::twice
+                                    : Spacing::whole;
+}
 
 template <class V> struct Number {
   V main;
@@ -37,6 +48,10 @@ struct Rule {
 struct Operand {
   const void* data;
   DType type;
+
+  [[nodiscard]] Operand from(int64_t cell) const {
+    return {static_cast<const char*>(data) + cell * facts_of(type).bytes, type};
+  }
 };
 
 struct Job {
@@ -44,27 +59,66 @@ struct Job {
   Operand actual;
   Form form;
   Rule rule;
-
-  /// Whether both arrays hold `type`, so that most batches need no conversion and no care.
-  [[nodiscard]] bool is_plain(DType type) const {
-    return expected.type == type && actual.type == type && rule.error_scale == 1 &&
-           rule.size_scale == 1;
-  }
 };
 
-/// Whether a batch needed no care. Then the next one probably needs none.
-BLOCKWISE_INLINE bool was_plain(const Rule& rule, const Batch& batch) {
-  return batch.counts[left_out] == 0 && batch.ulps <= rule.ulps;
+/// What a batch asks of its tally. Each step costs speed.
+enum class Care : uint8_t {
+  none,
+  some, ///< for NaNs that match, and distances beyond the limit in ulps
+  full, ///< for other NaNs, infinities and overflow
+};
+
+/// The next batch probably needs the same.
+BLOCKWISE_INLINE Care care_for(const Rule& rule, const Batch& batch) {
+  const int special = batch.counts[left_out];
+  if (!batch.is_finite() || special != (rule.nans_equal ? batch.counts[expected_nans] : 0)) {
+    return Care::full;
+  }
+  return special > 0 || batch.ulps > rule.ulps ? Care::some : Care::none;
+}
+
+/// Two types that have tallies of their own, which know them at compile time.
+template <class E, class A> struct PlainPair {
+  using Expected = E;
+  using Actual = A;
+  static constexpr Spacing spacing = spacing_of(dtype_of<E>, dtype_of<A>);
+  /// Integers of up to 32 bits never need care.
+  static constexpr bool is_whole = spacing == Spacing::whole;
+};
+
+/// Calls `visit` with the job's PlainPair. Returns false if it has none.
+template <class Visit> bool with_plain_pair(const Job& job, const Visit& visit) {
+  bool found = false;
+  const auto offer = [&](auto expected, auto actual) {
+    if (job.expected.type == dtype_of<decltype(expected)> &&
+        job.actual.type == dtype_of<decltype(actual)>) {
+      visit(PlainPair<decltype(expected), decltype(actual)>());
+      found = true;
+    }
+  };
+  const auto offer_twice = [&](auto... values) { (offer(values, values), ...); };
+  if (job.rule.error_scale == 1 && job.rule.size_scale == 1) {
+    offer_twice(float(), double(), std::int8_t(), uint8_t(), std::int16_t(), std::uint16_t(),
+                int32_t(), uint32_t());
+    offer(double(), float());
+    offer(float(), double());
+  }
+  return found;
 }
 
 /// A cell, with the bytes of its two values.
 struct Cell {
   int64_t order = nowhere;
-  uint8_t expected[16] = {};
-  uint8_t actual[16] = {};
+  uint64_t expected[2] = {};
+  uint64_t actual[2] = {};
 };
 
 enum Sought { first_mismatch, worst_difference, sought_kinds };
+
+/// Where the batch with the sought cell starts, or `nowhere`.
+BLOCKWISE_INLINE int64_t batch_of(const Totals& totals, Sought sought) {
+  return sought == first_mismatch ? totals.first : totals.worst;
+}
 
 struct Findings {
   Totals totals;

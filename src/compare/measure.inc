@@ -27,6 +27,11 @@ template <class V> BLOCKWISE_LANES MaskOf<V> exceeds(const Rule& rule, V error, 
   return fused(splat<V>(rule.rtol), size, splat<V>(rule.atol)) < error;
 }
 
+template <class V>
+BLOCKWISE_LANES MaskOf<V> is_mismatch(const Rule& rule, V error, V size, V ulps) {
+  return either(exceeds(rule, error, size), splat<V>(rule.ulps) < ulps);
+}
+
 /// The two smallest and two largest distinct values of each lane.
 template <class N> struct Extremes {
   N lowest, second_lowest, second_highest, highest;
@@ -42,6 +47,10 @@ template <class N> struct Extremes {
     second_highest =
         select(high == highest, second_highest, larger(second_highest, smaller(high, highest)));
     highest = larger(highest, high);
+  }
+
+  BLOCKWISE_LANES void add_unless(MaskOf<N> skipped, N value) {
+    add(select(skipped, lowest, value), select(skipped, highest, value));
   }
 
   /// Leaves the second values unknown, for a third of the work.
@@ -89,38 +98,66 @@ template <class V> struct Errors {
   }
 };
 
-/// For two arrays of one floating-point type. It takes every value to be finite and every distance
-/// in ulps to be allowed; `stands` says afterwards whether that was so.
-template <class N, class V> struct PlainTally {
-  using Bits = decltype(bits_of(N()));
+/// For real values that N holds exactly. It takes them to need no more than care `C`, and `stands`
+/// says afterwards whether that was so. The extremes are left to the caller.
+template <class N, class V, Spacing S, Care C> struct PlainTally {
+  BLOCKWISE_LANES static auto coarse(N value) {
+    if constexpr (S == Spacing::single) {
+      return as_single(value);
+    } else {
+      return value;
+    }
+  }
+  using Bits =
+      decltype(bits_of(std::conditional_t<S == Spacing::single, decltype(as_single(N())), N>()));
+
   Errors<V> errors;
   Extremes<N> extremes;
   Bits ulps;
   int differing_count = 0;
+  int nan_pairs = 0;
 
   BLOCKWISE_LANES PlainTally() : ulps(splat<Bits>(0)) {}
 
-  /// Each pair goes through both, since N may have twice the lanes of V. The extremes are left to
-  /// the caller.
-  BLOCKWISE_LANES void add_own(N expected, N actual) {
-    ulps = larger(ulps, ulps_between(expected, actual));
+  /// Each pair goes through this and then `add_widened`, since N may have twice the lanes of V.
+  /// Turns pairs of NaN into zeros, and returns the distance in ulps.
+  BLOCKWISE_LANES Bits add_own(N& expected, N& actual) {
+    if constexpr (C == Care::some) {
+      const auto nans = both(is_nan(expected), is_nan(actual));
+      nan_pairs += lanes_in(nans);
+      expected = select(nans, splat<N>(0), expected);
+      actual = select(nans, splat<N>(0), actual);
+    }
+    const Bits distance = ulps_between(coarse(expected), coarse(actual));
+    ulps = larger(ulps, distance);
     differing_count += lanes_in(expected != actual);
+    return distance;
   }
-  BLOCKWISE_LANES void add_widened(const Rule& rule, V expected, V actual) {
+  BLOCKWISE_LANES void add_widened(const Rule& rule, V expected, V actual, V distance) {
     const V error = magnitude(expected - actual);
-    errors.add(error, magnitude(expected), exceeds(rule, error, magnitude(expected)));
+    const V size = magnitude(expected);
+    errors.add(error, size,
+               C == Care::some ? is_mismatch(rule, error, size, distance)
+                               : exceeds(rule, error, size));
+  }
+
+  /// Both, where N has the lanes of V.
+  BLOCKWISE_LANES void add(const Rule& rule, N expected, N actual) {
+    const Bits distance = add_own(expected, actual);
+    add_widened(rule, expected, actual, as_double<V>(distance));
   }
 
   [[nodiscard]] BLOCKWISE_LANES Batch batch() const {
     Batch batch = errors.batch();
     batch.counts[differing] = differing_count;
-    batch.ulps = double(greatest_lane(ulps));
+    batch.counts[left_out] = batch.counts[expected_nans] = batch.counts[actual_nans] = nan_pairs;
+    batch.ulps = S == Spacing::whole ? batch.largest_error : double(greatest_lane(ulps));
     batch.range = extremes.range();
     return batch;
   }
 
   BLOCKWISE_LANES static bool stands(const Rule& rule, const Batch& batch) {
-    return batch.is_finite() && batch.ulps <= rule.ulps;
+    return care_for(rule, batch) <= C;
   }
 };
 
@@ -193,7 +230,7 @@ BLOCKWISE_LANES Verdict<V> judge(const Rule& rule, Number<V> expected, Number<V>
                      ulps,
                      both(is_finite<F>(expected), is_finite<F>(actual)),
                      zero < error,
-                     either(exceeds(rule, error, held_size), splat<V>(rule.ulps) < ulps)};
+                     is_mismatch(rule, error, held_size, ulps)};
   if (lanes_in(opposite(verdict.finite)) > 0) {
     auto same = both(expected.main == actual.main, expected.rest == actual.rest);
     if (rule.nans_equal) {
@@ -229,8 +266,7 @@ template <Form F, class V> struct CarefulTally {
       extremes.add(verdict.value, verdict.value);
       return;
     }
-    extremes.add(select(special, extremes.lowest, verdict.value),
-                 select(special, extremes.highest, verdict.value));
+    extremes.add_unless(special, verdict.value);
     counts[left_out] += lanes_in(special);
     counts[unmatched] += lanes_in(both(special, verdict.mismatch));
     count_special(expected, counts[expected_nans], counts[expected_infinities]);

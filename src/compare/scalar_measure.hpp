@@ -5,8 +5,6 @@
 
 #include <blockwise/detail/backend/scalar_lane.hpp>
 
-#include <cfloat>
-
 namespace blockwise::detail::comparing::one {
 
 using namespace scalar;
@@ -14,6 +12,7 @@ using namespace scalar;
 BLOCKWISE_INLINE bool both(bool a, bool b) { return a && b; }
 BLOCKWISE_INLINE bool either(bool a, bool b) { return a || b; }
 BLOCKWISE_INLINE bool opposite(bool a) { return !a; }
+BLOCKWISE_INLINE bool is_nan(float a) { return !(magnitude(a) <= HUGE_VALF); }
 BLOCKWISE_INLINE bool is_nan(double a) { return !(magnitude(a) <= HUGE_VAL); }
 BLOCKWISE_INLINE int lanes_in(bool mask) { return int(mask); }
 template <class T> BLOCKWISE_INLINE T least_lane(T a) { return a; }
@@ -21,7 +20,7 @@ template <class T> BLOCKWISE_INLINE T greatest_lane(T a) { return a; }
 BLOCKWISE_INLINE double sum_of_lanes(double a) { return a; }
 BLOCKWISE_INLINE double plus_square(double sum, double a) { return fused(a, a, sum); }
 BLOCKWISE_INLINE double root_of(double a) { return square_root(a); }
-BLOCKWISE_INLINE float as_single(double a) { return float(a); }
+template <class T> BLOCKWISE_INLINE float as_single(T a) { return float(a); }
 template <class V, class U> BLOCKWISE_INLINE V as_double(U whole) { return V(whole); }
 BLOCKWISE_INLINE double larger_where(bool mask, double old, double a) {
   return mask && old < a ? a : old;
@@ -44,10 +43,6 @@ template <Form F> BLOCKWISE_INLINE Number<double> number_at(const Operand& opera
   return number;
 }
 
-BLOCKWISE_INLINE int64_t batch_of(const Totals& totals, Sought sought) {
-  return sought == first_mismatch ? totals.first : totals.worst;
-}
-
 template <Form F>
 BLOCKWISE_INLINE bool is_sought(const Job& job, const Totals& totals, Sought sought,
                                 const Place& place) {
@@ -57,7 +52,7 @@ BLOCKWISE_INLINE bool is_sought(const Job& job, const Totals& totals, Sought sou
          (sought == first_mismatch || verdict.error == totals.worst_error);
 }
 
-BLOCKWISE_INLINE void copy_value(const Operand& operand, int64_t cell, uint8_t* bytes) {
+BLOCKWISE_INLINE void copy_value(const Operand& operand, int64_t cell, void* bytes) {
   with_type(operand.type, [&](auto value) {
     value = static_cast<const decltype(value)*>(operand.data)[cell];
     __builtin_memcpy(bytes, &value, sizeof(value));

@@ -10,7 +10,6 @@
 #include "compare/job.hpp"
 
 #include <algorithm>
-#include <cfloat>
 
 HWY_BEFORE_NAMESPACE();
 namespace blockwise::detail::HWY_NAMESPACE {
@@ -20,6 +19,7 @@ using namespace comparing;
 template <class M> HWY_INLINE M both(M a, M b) { return hn::And(a, b); }
 template <class M> HWY_INLINE M either(M a, M b) { return hn::Or(a, b); }
 template <class M> HWY_INLINE M opposite(M a) { return hn::Not(a); }
+HWY_INLINE auto is_nan(hn::Vec<hn::ScalableTag<float>> a) { return hn::IsNaN(a); }
 HWY_INLINE auto is_nan(hn::Vec<hn::ScalableTag<double>> a) { return hn::IsNaN(a); }
 HWY_INLINE int lanes_in(hn::Mask<hn::ScalableTag<float>> mask) {
   return int(hn::CountTrue(hn::ScalableTag<float>(), mask));
@@ -38,6 +38,7 @@ template <class V> HWY_INLINE double sum_of_lanes(V a) {
 }
 template <class V> HWY_INLINE V plus_square(V sum, V a) { return hn::MulAdd(a, a, sum); }
 template <class V> HWY_INLINE V root_of(V a) { return hn::Sqrt(a); }
+HWY_INLINE auto as_single(hn::Vec<hn::ScalableTag<float>> a) { return a; }
 template <class V> HWY_INLINE auto as_single(V a) {
   const hn::Rebind<float, hn::DFromV<V>> tag;
 #if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128

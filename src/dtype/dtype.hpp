@@ -22,7 +22,6 @@ inline constexpr DTypeFacts dtype_facts[] = {
     {"complex64", 'c', 8, 24}, {"complex128", 'c', 16, 53}};
 
 inline const DTypeFacts& facts_of(DType type) { return dtype_facts[int(type)]; }
-inline bool is_whole(DType type) { return type < DType::float16; }
 
 /// Aligned as std::complex, which asks for less than Kokkos::complex.
 template <class T> struct ComplexParts {

@@ -54,8 +54,13 @@ template <class E, class A> void check_types() {
 
 TEMPLATE_TEST_CASE("every measure agrees with plain loops in every pair of layouts", "[compare]",
                    float, double, std::int16_t) {
-  for (const Extents& extents : std::vector<Extents>{
-           {1, 1, 1}, {3, 5, 7}, {700, 2, 3}, {130, 3, 270}, {1, 2, 9001}, {17, 1, 33}}) {
+  for (const Extents& extents : std::vector<Extents>{{1, 1, 1},
+                                                     {3, 5, 7},
+                                                     {700, 2, 3},
+                                                     {130, 3, 270},
+                                                     {21, 2, 1030},
+                                                     {1, 2, 9001},
+                                                     {17, 1, 33}}) {
     CAPTURE(extents);
     const auto expected = sample<TestType>(extents, false);
     const auto actual = sample<TestType>(extents, true);
@@ -74,6 +79,12 @@ TEST_CASE("every kind of type agrees with plain loops on every instruction set",
     check_types<float, float>();
     check_types<double, double>();
     check_types<double, float>();
+    check_types<float, double>();
+    check_types<std::int8_t, std::int8_t>();
+    check_types<std::uint8_t, std::uint8_t>();
+    check_types<std::uint16_t, std::uint16_t>();
+    check_types<std::int32_t, std::int32_t>();
+    check_types<std::uint32_t, std::uint32_t>();
     check_types<float, std::int32_t>();
     check_types<std::int8_t, std::uint8_t>();
     check_types<std::uint16_t, std::uint32_t>();
@@ -228,6 +239,67 @@ TEST_CASE("integers are compared exactly", "[compare]") {
     CHECK(report_on(line<uint64_t>({UINT64_MAX}), line<double>({0x1p64})).absolute.max == 1);
     CHECK(report_on(line<int64_t>({-1}), line<double>({0x1p-53 - 1})).absolute.max == 0x1p-53);
     CHECK(report_on(line<int>({(1 << 24) + 1}), line<float>({0x1p24F})).absolute.max == 1);
+  });
+}
+
+TEMPLATE_TEST_CASE("integers of one type are exact from end to end", "[compare]", bool, std::int8_t,
+                   std::uint8_t, std::int16_t, std::uint16_t, std::int32_t, std::uint32_t) {
+  using Limits = std::numeric_limits<TestType>;
+  const double width = double(Limits::max()) - Limits::lowest();
+  const Kokkos::View<TestType*, Kokkos::HostSpace> expected("expected", 101);
+  const Kokkos::View<TestType*, Kokkos::HostSpace> actual("actual", 101);
+  expected(7) = actual(100) = Limits::max();
+  expected(100) = actual(7) = Limits::lowest();
+  for_each_host_target([&] {
+    const auto report = blockwise::compare(Exec(), expected, actual);
+    CHECK((report.absolute.l1 == 2 * width && report.ulps == width && report.differing == 2));
+    CHECK_THAT(report.psnr, close_to(10 * std::log10(50.5)));
+    for (const int lack : {0, 1}) {
+      const blockwise::Ulps limit{std::int64_t(width) - lack};
+      CHECK(blockwise::compare(Exec(), expected, actual, limit).mismatches == 2 * lack);
+    }
+  });
+}
+
+/// Stretches of ordinary values, of matching NaNs and of matching infinities take turns.
+template <class E, class A> void check_masked(const blockwise::Criterion& criterion) {
+  const int size = blockwise::detail::runs_on_host<Exec> ? 1 << 17 : 1 << 24;
+  Array<E> expected({size});
+  Array<A> actual({size});
+  std::int64_t counts[3] = {}; // NaNs, infinities and mismatches
+  double sum = 0;
+  for (int i = 0; i < size; ++i) {
+    const int steps = i == 50001 ? 9 : i % 5;
+    expected.values[i] = E(2 + i % 8 * 0.125);
+    actual.values[i] = A(expected.values[i] + steps * 0x1p-22);
+    if (const int stretch = i / 20000 % 5; stretch % 3 == 1 && i % 3 == 0) {
+      const bool infinite = stretch == 4 && i % 900 == 0;
+      actual.values[i] = A(expected.values[i] = infinite ? INFINITY : NAN);
+      ++counts[int(infinite)];
+    } else {
+      sum += steps * 0x1p-22;
+      counts[2] += int(steps > 3);
+    }
+  }
+  const auto report = report_on(expected, actual, criterion, blockwise::Nans::equal);
+  INFO(report);
+  CHECK((report.in_expected.nans == counts[0] && report.in_actual.nans == counts[0]));
+  CHECK((report.in_actual.infinities == counts[1] && report.mismatches == counts[2]));
+  CHECK(report.absolute.l1 == sum);
+  CHECK_THAT(report.rmse, close_to(report.absolute.l2 / std::sqrt(size - counts[0] - counts[1])));
+  CHECK_THAT(report.psnr, close_to(20 * std::log10(0.875 / report.rmse)));
+  CHECK(report.first.value_or(blockwise::Difference{{0}, {}, {}}).index[0] == 4);
+  CHECK(report.worst.value_or(blockwise::Difference{{0}, {}, {}}).index[0] == 50001);
+  CHECK(report_on(expected, actual, criterion).mismatches == counts[0] + counts[2]);
+}
+
+TEST_CASE("masked cells change nothing about their neighbours", "[compare]") {
+  for_each_host_target([] {
+    check_masked<float, float>(Tolerance{3 * 0x1p-22});
+    check_masked<float, float>(blockwise::Ulps{3});
+    check_masked<double, float>(blockwise::Ulps{3});
+    check_masked<float, double>(Tolerance{3 * 0x1p-22});
+    check_masked<double, double>(blockwise::Ulps{std::int64_t(3) << 29});
   });
 }
 
