@@ -27,7 +27,9 @@ add_library(blockwise_host
   io/boxes.cpp
   io/convert.cpp
   io/file.cpp
+  io/mappings.cpp
   io/npy.cpp
+  io/volume.cpp
   random/host_random.cpp
   rows/host_transpose.cpp
   rows/rows.cpp

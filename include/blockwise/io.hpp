@@ -26,7 +26,7 @@ void read_array(const Exec& exec, const ArrayFile& file, const View& region,
 /// Reads the whole array into a new View, as in `load_array<Kokkos::View<float**>>(exec, file)`.
 template <class View, class Exec>
 [[nodiscard]] View load_array(const Exec& exec, const ArrayFile& file) {
-  const auto view = detail::view_for<typename View::non_const_type>(file);
+  const auto view = detail::view_for<typename View::non_const_type>(exec, file);
   read_array(exec, file, view);
   return view;
 }

@@ -21,7 +21,6 @@ template <class Kernel> struct ReduceFunctor {
 #endif
 
   /// Meanwhile the result lies in team storage, where it takes none of the kernel's registers.
-
   BLOCKWISE_DEVICE void operator()(const Kokkos::TeamPolicy<DeviceSpace>::member_type& member,
                                    value_type& result) const {
     struct Results {

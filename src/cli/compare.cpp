@@ -1,4 +1,5 @@
 #include "cli/commands.hpp"
+#include "cli/file_options.hpp"
 #include "cli/plot.hpp"
 #include "cli/runtime.hpp"
 #include "cli/slabs.hpp"
@@ -19,10 +20,16 @@ Verdict compare_files(const Files& files, const std::string& actual_path,
                 actual.path() + " is " + detail::extents_text(actual.info().extents));
   }
   expected.require_rank(0, detail::highest_view_rank);
+  for (const Input* input : {&expected, &actual}) {
+    if (std::holds_alternative<Ulps>(criterion) && input->info().type == DType::float16) {
+      throw Error(input->path() + " holds float16, whose ulps --ulps cannot count; use --rtol");
+    }
+  }
   std::optional<Output> picture;
   if (!files.output.empty()) {
     expected.protect_from(files.output);
     actual.protect_from(files.output);
+    check_ending(files.output, Content::picture);
     if (info.size() == 0) {
       throw Error("the arrays are empty, so --plot has nothing to draw");
     }

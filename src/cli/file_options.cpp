@@ -8,6 +8,16 @@
 #include <regex>
 
 namespace blockwise::cli {
+namespace {
+
+constexpr const char* raw_endings = "raw|bin|dat|f32|f64|d64";
+
+bool ends_in(const std::string& path, const std::string& endings) {
+  return std::regex_match(std::filesystem::path(path).extension().string(),
+                          std::regex("\\.(" + endings + ")", std::regex::icase));
+}
+
+} // namespace
 
 ArrayInfo parse_raw(const std::string& shape, const std::string& dtype, const std::string& order) {
   const std::regex pattern(
@@ -32,12 +42,19 @@ detail::FileFormat parse_format(const std::string& name, const std::string& path
   if (name == "volume") {
     return {detail::FileKind::volume, Order::c, BlockShape{block_edge, block_edge, block_edge}};
   }
-  const bool raw =
-      name.empty()
-          ? std::regex_match(std::filesystem::path(path).extension().string(),
-                             std::regex(R"(\.(raw|bin|dat|f32|f64|d64))", std::regex::icase))
-          : name == "raw";
+  const bool raw = name.empty() ? ends_in(path, raw_endings) : name == "raw";
   return {raw ? detail::FileKind::raw : detail::FileKind::npy};
+}
+
+void check_ending(const std::string& output, Content content) {
+  const std::string endings[] = {std::string("npy|") + raw_endings, "bwz", "png"};
+  constexpr const char* names[] = {"an array", "a .bwz stream", "a PNG picture"};
+  for (const Content other : {Content::array, Content::stream, Content::picture}) {
+    if (other != content && ends_in(output, endings[int(other)])) {
+      throw Error("the output " + output + " is named like " + names[int(other)] +
+                  ", but would hold " + names[int(content)]);
+    }
+  }
 }
 
 } // namespace blockwise::cli

@@ -12,4 +12,10 @@ ArrayInfo parse_raw(const std::string& shape, const std::string& dtype, const st
 /// `name` is "npy", "raw" or "volume". If it is empty, the ending of the path decides.
 detail::FileFormat parse_format(const std::string& name, const std::string& path, int block_edge);
 
+enum class Content : std::uint8_t { array, stream, picture };
+
+/// Throws if the ending belongs to other content. The path is then more likely a second input, as
+/// from `compress *.npy`, which must not be replaced.
+void check_ending(const std::string& output, Content content);
+
 } // namespace blockwise::cli

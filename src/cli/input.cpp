@@ -31,15 +31,18 @@ ArrayFile open_array(const detail::InputFile& file, const std::optional<ArrayInf
   if (detail::is_npy(file) || detail::is_npz(file)) {
     return open_npy(file.path());
   }
+  const std::string advice = "; if it holds raw values, give --shape and --dtype";
   // Raw integers can start like a volume, but then they lack the bytes of its header.
-  constexpr int volume_header = 24;
   if (detail::is_volume(file) &&
-      (!raw || file.size() == std::uint64_t(raw->size()) * sizeof(float) + volume_header)) {
-    return open_volume(file.path());
+      (!raw || file.size() == raw->size() * sizeof(float) + sizeof(detail::VolumeHeader))) {
+    try {
+      return open_volume(file.path());
+    } catch (const Error& error) {
+      throw Error(std::string("as a volume, ") + error.what() + advice);
+    }
   }
   if (!raw) {
-    throw Error(file.path() + " is not a .npy, .bwz or volume file; if it holds raw values, give "
-                              "--shape and --dtype");
+    throw Error(file.path() + " is not a .npy, .bwz or volume file" + advice);
   }
   return open_raw(file.path(), *raw);
 }

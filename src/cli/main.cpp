@@ -123,9 +123,14 @@ private:
 
   void add_decompress() {
     auto& command = add_command("decompress", "Restore a .bwz file to an array", "IN");
-    add_array_output(command, "Block edge of a volume file; 32 by default");
+    const auto* block = add_array_output(command, "Block edge of a volume file; 32 by default");
     add_value(command, "--region", m_region, "Only this box, as in 0:64,10:20,:");
-    command.callback([this] { decompress_file(files(), m_region); });
+    command.callback([this, block] {
+      if (*block && m_format != "volume") {
+        throw std::runtime_error("--block requires --format volume");
+      }
+      decompress_file(files(), m_region);
+    });
   }
 
   void add_compare() {

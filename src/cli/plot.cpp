@@ -1,11 +1,9 @@
 #include "cli/plot.hpp"
 
+#include "cli/picture.hpp"
 #include "cli/slabs.hpp"
+#include "compare/comparer.hpp"
 #include "compare/scalar_measure.hpp"
-
-#include <blockwise/error.hpp>
-
-#include <png.h>
 
 namespace blockwise::cli {
 namespace {
@@ -100,9 +98,7 @@ public:
         plot.largest_difference = std::max(plot.largest_difference, sample.weight);
       }
     }
-    const bool whole = range.low() == range.high() && range.lowest < range.highest;
-    plot.low = whole ? range.lowest : range.low();
-    plot.high = whole ? range.highest : range.high();
+    std::tie(plot.low, plot.high) = comparing::ends_of(range);
     return plot;
   }
 
@@ -138,42 +134,9 @@ private:
   std::vector<Sample> m_samples;
 };
 
-using Colour = std::array<std::uint8_t, 3>;
-using Ramp = std::array<Colour, 3>;
-
 constexpr Ramp value_ramp{{{20, 20, 70}, {30, 150, 140}, {250, 235, 70}}};
 constexpr Ramp difference_ramp{{{30, 70, 190}, {255, 255, 255}, {190, 30, 30}}};
-constexpr Colour not_finite{255, 0, 255};
 constexpr Colour background{128, 128, 128};
-
-Colour colour_of(double value, double low, double high, const Ramp& ramp) {
-  if (!std::isfinite(value)) {
-    return not_finite;
-  }
-  const long double place = (value - static_cast<long double>(low)) / (high / 2.0L - low / 2.0L);
-  const double along = std::isnan(place) ? 1 : std::clamp(double(place), 0.0, 2.0);
-  const int half = int(along > 1);
-  Colour colour;
-  for (int i = 0; i < 3; ++i) {
-    colour[i] = std::uint8_t(
-        std::lround(ramp[half][i] + (along - half) * (ramp[half + 1][i] - ramp[half][i])));
-  }
-  return colour;
-}
-
-void write_png(const detail::OutputFile& file, const std::vector<Colour>& pixels, int64_t width) {
-  png_image image{};
-  image.version = PNG_IMAGE_VERSION;
-  image.width = png_uint_32(width);
-  image.height = png_uint_32(pixels.size() / width);
-  image.format = PNG_FORMAT_RGB;
-  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
-  std::vector<char> bytes(size);
-  if (png_image_write_to_memory(&image, bytes.data(), &size, 0, pixels.data(), 0, nullptr) == 0) {
-    throw Error(std::string("cannot encode the picture: ") + image.message);
-  }
-  file.write(0, size, bytes.data());
-}
 
 } // namespace
 

@@ -13,7 +13,7 @@ Region parse_region(const std::string& text, const std::vector<std::int64_t>& ex
     throw Error("--region has " + std::to_string(ranges) + " ranges, but the field has " +
                 std::to_string(extents.size()) + " axes; write : for a whole axis");
   }
-  const std::regex pattern(R"( {0,9}(?:(\d{1,18})|(\d{0,18}) {0,9}: {0,9}(\d{0,18})) {0,9})");
+  const std::regex pattern(R"(\s{0,9}(?:(\d{1,18})|(\d{0,18})\s{0,9}:\s{0,9}(\d{0,18}))\s{0,9})");
   std::istringstream parts(text);
   Region region;
   for (const std::int64_t extent : extents) {

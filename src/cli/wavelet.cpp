@@ -1,4 +1,5 @@
 #include "cli/commands.hpp"
+#include "cli/file_options.hpp"
 #include "cli/runtime.hpp"
 #include "cli/slabs.hpp"
 
@@ -10,6 +11,7 @@ void transform_file(const Files& files, int block_edge, bool inverse) {
   const Input input(files.input, files.raw);
   input.require_field();
   input.require_rank(1, 3);
+  check_ending(files.output, Content::array);
   const std::vector<int> axes = coded_axes(input.info());
   const BlockShape shape = axes.size() == 1   ? BlockShape{block_edge}
                            : axes.size() == 2 ? BlockShape{block_edge, block_edge}

@@ -86,13 +86,6 @@ Job job_for(const Comparer::Array& expected, const Comparer::Array& actual, Rule
 
 double largest_size(const ValueRange& range) { return max(0.0, max(-range.lowest, range.highest)); }
 
-/// Without fill values, unless they would leave a single value, as in a mask of zeros and ones.
-long double width_of(const ValueRange& range) {
-  const bool spread = range.low() < range.high();
-  return static_cast<long double>(spread ? range.high() : range.highest) -
-         (spread ? range.low() : range.lowest);
-}
-
 /// What brings values up to `largest` to where their squares, and sums of those, are doubles.
 double scale_for(double largest) {
   return largest > 0x1p450 ? 0x1p-600 : largest > 0 && largest < 0x1p-450 ? 0x1p600 : 1;
@@ -133,6 +126,12 @@ double ratio(long double error, long double size) {
 }
 
 } // namespace
+
+std::pair<double, double> ends_of(const ValueRange& range) {
+  return range.low() == range.high() && range.lowest < range.highest
+             ? std::pair(range.lowest, range.highest)
+             : std::pair(range.low(), range.high());
+}
 
 Comparer::Comparer(const Criterion& criterion, Nans nans) {
   const DefaultFloatMode mode;
@@ -211,7 +210,8 @@ Comparison Comparer::report() const {
                      ratio(l2, std::sqrt(m_sums[squared_sizes])),
                      ratio(m_largest_error, largest_size(m_range))};
   const long double rmse = l2 / std::sqrt(max<long double>(report.size - m_counts[left_out], 1));
-  const long double peak = m_complex ? largest_size(m_range) : width_of(m_range);
+  const auto [low, high] = ends_of(m_range);
+  const long double peak = m_complex ? largest_size(m_range) : static_cast<long double>(high) - low;
   report.rmse = double(rmse);
   report.psnr = rmse == 0 ? HUGE_VAL : double(20 * std::log10(peak / rmse));
   report.passed = std::visit(Passes{report}, report.criterion);

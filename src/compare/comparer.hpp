@@ -9,6 +9,9 @@
 
 namespace blockwise::detail::comparing {
 
+/// Without fill values, unless they would leave a single value, as in a mask of zeros and ones.
+std::pair<double, double> ends_of(const ValueRange& range);
+
 class Comparer {
 public:
   using Array = TypedArray<const void>;

@@ -18,9 +18,17 @@ template <class N> BLOCKWISE_LANES auto ulps_between(N a, N b) {
   return bits_of(larger(i, j)) - bits_of(smaller(i, j));
 }
 
+template <Spacing S, class N> BLOCKWISE_LANES auto ulps_in(N a, N b) {
+  if constexpr (S == Spacing::single) {
+    return ulps_between(as_single(a), as_single(b));
+  } else {
+    return ulps_between(a, b);
+  }
+}
+
 template <class V> BLOCKWISE_LANES V ulps_between(V a, V b, Spacing spacing) {
-  return spacing == Spacing::single ? as_double<V>(ulps_between(as_single(a), as_single(b)))
-                                    : as_double<V>(ulps_between(a, b));
+  return spacing == Spacing::single ? as_double<V>(ulps_in<Spacing::single>(a, b))
+                                    : as_double<V>(ulps_in<Spacing::twice>(a, b));
 }
 
 template <class V> BLOCKWISE_LANES MaskOf<V> exceeds(const Rule& rule, V error, V size) {
@@ -101,15 +109,7 @@ template <class V> struct Errors {
 /// For real values that N holds exactly. It takes them to need no more than care `C`, and `stands`
 /// says afterwards whether that was so. The extremes are left to the caller.
 template <class N, class V, Spacing S, Care C> struct PlainTally {
-  BLOCKWISE_LANES static auto coarse(N value) {
-    if constexpr (S == Spacing::single) {
-      return as_single(value);
-    } else {
-      return value;
-    }
-  }
-  using Bits =
-      decltype(bits_of(std::conditional_t<S == Spacing::single, decltype(as_single(N())), N>()));
+  using Bits = decltype(ulps_in<S>(N(), N()));
 
   Errors<V> errors;
   Extremes<N> extremes;
@@ -128,7 +128,7 @@ template <class N, class V, Spacing S, Care C> struct PlainTally {
       expected = select(nans, splat<N>(0), expected);
       actual = select(nans, splat<N>(0), actual);
     }
-    const Bits distance = ulps_between(coarse(expected), coarse(actual));
+    const Bits distance = ulps_in<S>(expected, actual);
     ulps = larger(ulps, distance);
     differing_count += lanes_in(expected != actual);
     return distance;

@@ -11,9 +11,6 @@ namespace blockwise {
 namespace detail {
 namespace {
 
-/// Block edges along x, y and z, and then the counts of blocks.
-using VolumeHeader = std::array<int32_t, 6>;
-
 /// Nothing if the size exceeds what any file can hold.
 std::optional<uint64_t> bytes_in(const ArrayInfo& info) {
   if (std::count(info.extents.begin(), info.extents.end(), 0) > 0) {
@@ -43,44 +40,10 @@ ArrayFile checked(const std::shared_ptr<OpenArray>& open, const char* advice = "
   return ArrayFile(open);
 }
 
-VolumeHeader read_volume_header(const InputFile& file) {
-  VolumeHeader header{};
-  if (file.size() >= sizeof(header)) {
-    file.read(0, sizeof(header), header.data());
-  }
-  return header;
-}
-
-std::string volume_header(StoredArray& stored, const BlockShape& block) {
-  const ArrayInfo& info = stored.info;
-  if (info.type != DType::float32 || info.extents.size() != 3 || block.rank != 3) {
-    fail("write_volume", "a volume and its blocks have 3 axes and hold float32, but this is ",
-         extents_text(info.extents), " of ", name_of(info.type), " in blocks of rank ", block.rank);
-  }
-  VolumeHeader header{};
-  for (int axis = 0; axis < 3; ++axis) {
-    const int edge = block.edges[axis];
-    const int64_t extent = info.extents[axis];
-    if (edge < 1 || extent % edge != 0 || extent == 0 || extent / edge > INT32_MAX) {
-      fail("write_volume", "a volume is 1 to 2^31 - 1 whole blocks along each axis, but axis ",
-           axis, " has ", extent, " cells in blocks of ", edge);
-    }
-    stored.block[axis] = header[2 - axis] = edge;
-    header[5 - axis] = int32_t(extent / edge);
-  }
-  return {reinterpret_cast<const char*>(header.data()), sizeof(header)};
-}
-
 } // namespace
 
 std::string extents_text(const std::vector<int64_t>& extents) {
   return extents_text(extents.data(), int(extents.size()));
-}
-
-// A float of ordinary size, read as an integer, is far above the limit.
-bool is_volume(const InputFile& file) {
-  const VolumeHeader header = read_volume_header(file);
-  return std::all_of(header.begin(), header.end(), [](int32_t n) { return n > 0 && n < 1 << 24; });
 }
 
 StoredArray start_array(const OutputFile& file, const FileFormat& format, ArrayInfo info) {
@@ -136,17 +99,7 @@ ArrayFile open_raw(const std::string& path, const ArrayInfo& info) {
 
 ArrayFile open_volume(const std::string& path) {
   const auto open = std::make_shared<detail::OpenArray>(path);
-  const auto header = detail::read_volume_header(open->file);
-  if (*std::min_element(header.begin(), header.end()) < 1) {
-    throw Error(path + " is not a volume file: it does not start with six positive int32");
-  }
-  detail::StoredArray& stored = open->stored;
-  stored.kind = detail::FileKind::volume;
-  stored.offset = sizeof(header);
-  for (int axis = 0; axis < 3; ++axis) {
-    stored.block[axis] = header[2 - axis];
-    stored.info.extents.push_back(stored.block[axis] * header[5 - axis]);
-  }
+  open->stored = detail::read_volume_header(open->file);
   return detail::checked(open);
 }
 

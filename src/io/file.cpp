@@ -36,6 +36,24 @@ void transfer_all(const char* action, const std::string& path, std::uint64_t byt
   }
 }
 
+/// Also a link to a file that does not exist yet.
+std::filesystem::path with_links_followed(const std::string& path) {
+  namespace fs = std::filesystem;
+  constexpr int most_links = 40;
+  try {
+    fs::path target = fs::absolute(path);
+    for (int links = 0; fs::is_symlink(target); ++links) {
+      if (links == most_links) {
+        fail_on("write", path, std::strerror(ELOOP));
+      }
+      target = target.parent_path() / fs::read_symlink(target);
+    }
+    return target;
+  } catch (const fs::filesystem_error& error) {
+    fail_on("write", path, error.code().message().c_str());
+  }
+}
+
 } // namespace
 
 // O_NONBLOCK keeps a pipe without a writer from hanging the open.
@@ -74,11 +92,7 @@ MappedBytes::MappedBytes(const InputFile& file, std::uint64_t offset, std::uint6
 MappedBytes::~MappedBytes() { ::munmap(m_pages, m_length); }
 
 OutputFile::OutputFile(std::string path) : m_path(std::move(path)) {
-  std::error_code error;
-  const auto target = std::filesystem::weakly_canonical(m_path, error);
-  if (error) {
-    fail_on("write", m_path, error.message().c_str());
-  }
+  const std::filesystem::path target = with_links_followed(m_path);
   m_target = target;
   struct stat existing {};
   const bool replaces = ::stat(m_target.c_str(), &existing) == 0;

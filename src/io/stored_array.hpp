@@ -37,6 +37,13 @@ bool parse_type_string(const std::string& text, ArrayInfo& info);
 std::string npy_header(const ArrayInfo& info);
 StoredArray read_npy_header(const InputFile& file);
 
+/// Block edges along x, y and z, and then the counts of blocks.
+using VolumeHeader = std::array<std::int32_t, 6>;
+
+/// The same two of a volume. The first also sets the array's block.
+std::string volume_header(StoredArray& stored, const BlockShape& block);
+StoredArray read_volume_header(const InputFile& file);
+
 /// Writes the header. The format's order, if it has one, replaces that of `info`.
 StoredArray start_array(const OutputFile& file, const FileFormat& format, ArrayInfo info);
 

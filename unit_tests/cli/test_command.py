@@ -41,7 +41,7 @@ class CommandTest(CommandCase):
         self.assertEqual(info["boxes"], 2)
         self.assertAlmostEqual(info["bound"], 1e-3 * (10 - float(field.min())), places=12)
         self.assertLessEqual(largest_error(field, restored), info["bound"])
-        self.succeed("decompress f.bwz out.npy --region 250:,7,:40")
+        self.succeed("decompress f.bwz out.npy --region 250:,7,:40\r")
         np.testing.assert_array_equal(np.load(self.folder / "out.npy"), restored[250:, 7:8, :40])
 
     def test_ranks_above_three(self):
@@ -126,6 +126,12 @@ class CommandTest(CommandCase):
             ("compress . f.bwz --abs 1", "not a regular file"),
             ("compress in.npy . --abs 1", "not a regular file"),
             ("compress f.bwz out.npy --abs 1", "compressed already"),
+            ("compress in.npy out.npy --abs 1", "named like an array"),
+            ("compress in.npy out.F32 --abs 1", "named like an array"),
+            ("decompress f.bwz g.bwz", "named like a .bwz"),
+            ("wavelet in.npy f.bwz --block 8", "named like a .bwz"),
+            ("compare in.npy f.bwz --plot out.npy", "would hold a PNG"),
+            ("decompress f.bwz out.vol --block 8", "--format volume"),
             ("decompress in.npy out.npy", "not a Blockwise stream"),
             ("decompress f.bwz out.npy --region 0:5", "2 axes"),
             ("decompress f.bwz out.npy --region 0:21,:", "0:20"),

@@ -63,7 +63,9 @@ class CompareTest(CommandCase):
     def test_errors(self):
         self.compare(np.zeros((2, 3)), np.zeros((2, 3)))
         np.save(self.folder / "t.npy", np.zeros((3, 2)))
+        np.save(self.folder / "h.npy", np.zeros((2, 3), "f2"))
         for line, cause in (
+            ("e.npy h.npy --ulps 1", "h.npy holds float16"),
             ("e.npy t.npy", "e.npy is 2x3, but t.npy is 3x2"),
             ("e.npy none", "No such file"),
             ("e.npy a.npy --ulps 1 --atol 1", "excludes"),
@@ -108,3 +110,8 @@ class CompareTest(CommandCase):
             rmse = np.sqrt(np.mean((field.astype("f8") - restored) ** 2))
             self.assertAlmostEqual(row["psnr"], 20 * np.log10(row["abs"] / row["rel"] / rmse))
             self.assertGreater(min(row["compress_mb_per_s"], row["decompress_mb_per_s"]), 0)
+
+    def test_a_survey_of_a_range_wider_than_any_double(self):
+        np.save(self.folder / "in.npy", [1e308, -1e308, 1e307, -3e307])
+        row = json.loads(self.succeed("survey in.npy --json"))[0]
+        self.assertAlmostEqual(row["abs"] / 2e307, 1)

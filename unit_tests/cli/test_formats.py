@@ -62,7 +62,10 @@ class FormatsTest(CommandCase):
         self.assertEqual((self.folder / "out.vol").read_bytes(), content)
         self.refuse("decompress f.bwz out.vol --format volume", "16 cells in blocks of 32")
         (self.folder / "in.vol").write_bytes(content[:-4])
-        self.refuse("info in.vol", "cut short")
+        self.refuse("info in.vol", "as a volume, in.vol is cut short")
+        np.arange(1, 25, dtype="i4").tofile(self.folder / "in.raw")  # starts like a volume
+        self.refuse("info in.raw", "give --shape and --dtype")
+        self.succeed("info in.raw --shape 24 --dtype i4")
 
     def test_a_file_larger_than_memory(self):
         """With $LARGE, 4 GiB under a cap of 1 GiB; the stream is then larger than the cap too."""

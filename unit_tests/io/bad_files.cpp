@@ -116,4 +116,17 @@ TEST_CASE("a write that fails leaves the old file and no other", "[io]") {
   CHECK((folder.read("a") == "old" && folder.files() == 1));
 }
 
+TEST_CASE("a write follows links, also to a file that is not there yet", "[io]") {
+  const Folder folder;
+  std::filesystem::create_symlink("target", folder / "near");
+  std::filesystem::create_symlink(folder / "near", folder / "far");
+  std::filesystem::create_symlink("loop", folder / "loop");
+  for (const int size : {1, 2}) {
+    write_raw(Exec(), folder / "far", Floats("view", size), blockwise::Order::c);
+    CHECK(folder.read("target").size() == size * sizeof(float));
+  }
+  CHECK_THROWS_WITH(blockwise::write_npy(Exec(), folder / "loop", Floats("view", 1)),
+                    ContainsSubstring("symbolic links"));
+}
+
 } // namespace test

@@ -128,6 +128,7 @@ TEST_CASE("new Views of any rank are loaded", "[io]") {
   };
   CHECK(load(Kokkos::View<double, Exec>(), "()", {2.5})() == 2.5);
   CHECK(load(Kokkos::View<float**, Exec>(), "(7, 0)", {}).extent(0) == 7);
+  CHECK(load(Kokkos::View<float*, Kokkos::HostSpace>(), "(2,)", {4, 5})(1) == 5);
   using Pairs = Kokkos::View<float* [2], Kokkos::LayoutLeft, Exec>;
   CHECK(load(Pairs(), "(3, 2)", {0, 1, 2, 3, 4, 5})(1, 1) == 3);
   CHECK_THROWS_WITH(load(Pairs(), "(1, 3)", {0, 1, 2}),

@@ -33,18 +33,26 @@ void write_view(const Exec& exec, const std::string& path, const FileFormat& for
 /// Throws unless the file's values fit `type`, and its array has `rank`.
 void check_type_and_rank(const ArrayFile& file, DType type, int rank);
 
-template <class View, std::size_t... Axes>
-View view_for(const ArrayFile& file, std::index_sequence<Axes...> /*dynamic_axes*/) {
-  return View(Kokkos::view_alloc(Kokkos::WithoutInitializing, file.path()),
-              std::size_t(file.info().extents[Axes])...);
+template <class View, class Properties, std::size_t... Axes>
+View view_of_extents(const Properties& properties, [[maybe_unused]] const ArrayInfo& info,
+                     std::index_sequence<Axes...> /*dynamic_axes*/) {
+  return View(properties, std::size_t(info.extents[Axes])...);
 }
 
 /// Extents that the type fixes stay as they are, and reading then checks them.
-template <class View> View view_for(const ArrayFile& file) {
+template <class View, class Exec>
+View view_for([[maybe_unused]] const Exec& exec, const ArrayFile& file) {
   static_assert(!std::is_same_v<typename View::array_layout, Kokkos::LayoutStride>,
                 "A new View needs LayoutLeft or LayoutRight.");
   check_type_and_rank(file, dtype_of<typename View::value_type>, int(View::rank));
-  return view_for<View>(file, std::make_index_sequence<int(View::rank_dynamic)>());
+  const std::make_index_sequence<int(View::rank_dynamic)> axes;
+  if constexpr (std::is_same_v<typename View::memory_space, typename Exec::memory_space>) {
+    return view_of_extents<View>(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, file.path()),
+                                 file.info(), axes);
+  } else {
+    return view_of_extents<View>(Kokkos::view_alloc(Kokkos::WithoutInitializing, file.path()),
+                                 file.info(), axes);
+  }
 }
 
 } // namespace blockwise::detail
