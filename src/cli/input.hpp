@@ -1,6 +1,7 @@
 // A file of any format that the command reads.
 #pragma once
 
+#include "io/convert.hpp"
 #include "io/stored_array.hpp"
 
 #include <blockwise/stream.hpp>
@@ -23,9 +24,7 @@ public:
   [[nodiscard]] std::optional<StreamInfo> stream_info() const;
 
   /// The type to read its values as.
-  [[nodiscard]] DType type() const {
-    return m_info.type == DType::float16 ? DType::float32 : m_info.type;
-  }
+  [[nodiscard]] DType type() const { return detail::type_in_memory(m_info.type); }
 
   /// Throws unless the rank lies from `least` to `most`.
   void require_rank(int least, int most) const;

@@ -35,16 +35,6 @@ float value_of(Half half) {
   return bit_cast<float>(uint32_t(half.bits >> 15) << 31 | size);
 }
 
-template <class To, class From> To widened(From value) {
-  if constexpr (has_parts<From>) {
-    return {value.real, value.imaginary};
-  } else if constexpr (has_parts<To>) {
-    return {decltype(To::real)(value_of(value)), 0};
-  } else {
-    return To(value_of(value));
-  }
-}
-
 /// One of the two sides of some rows.
 using Side = int64_t Offsets::*;
 
@@ -53,12 +43,13 @@ void copy_row(const From* source, int64_t source_step, To* target, int64_t targe
               int64_t count) {
   if (source_step != 1 || target_step != 1) {
     for (int64_t i = 0; i < count; ++i) {
-      target[i * target_step] = widened<To>(source[i * source_step]);
+      target[i * target_step] = widened<To>(value_of(source[i * source_step]));
     }
   } else if constexpr (std::is_same_v<From, To>) {
     std::copy_n(source, count, target);
   } else {
-    std::transform(source, source + count, target, [](From value) { return widened<To>(value); });
+    std::transform(source, source + count, target,
+                   [](From value) { return widened<To>(value_of(value)); });
   }
 }
 

@@ -16,6 +16,21 @@ constexpr bool widens(DType from, DType to) {
   return breadth(a.kind) <= breadth(b.kind) && a.digits <= b.digits;
 }
 
+template <class To, class From> BLOCKWISE_INLINE To widened(From value) {
+  if constexpr (has_parts<From>) {
+    return {value.real, value.imaginary};
+  } else if constexpr (has_parts<To>) {
+    return {decltype(To::real)(value), 0};
+  } else {
+    return To(value);
+  }
+}
+
+/// The narrowest type in memory that holds a file's values.
+constexpr DType type_in_memory(DType stored) {
+  return stored == DType::float16 ? DType::float32 : stored;
+}
+
 void swap_bytes(DType type, char* values, int64_t count);
 
 /// Copies the `source` side of the rows to their `cell` side.

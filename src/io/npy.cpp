@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cstring>
 #include <string_view>
 
 namespace blockwise::detail {
@@ -102,18 +103,19 @@ private:
   std::string_view m_rest;
 };
 
-bool starts_with(const InputFile& file, std::string_view bytes) {
-  std::string start(std::min<std::uint64_t>(bytes.size(), file.size()), '\0');
+/// As many of them as the file has.
+std::string first_bytes(const InputFile& file, std::uint64_t count) {
+  std::string start(std::min(count, file.size()), '\0');
   file.read(0, start.size(), start.data());
-  return start == bytes;
+  return start;
 }
 
 std::string code_of(DType type) { return facts_of(type).kind + std::to_string(bytes_of(type)); }
 
 } // namespace
 
-bool is_npy(const InputFile& file) { return starts_with(file, magic); }
-bool is_npz(const InputFile& file) { return starts_with(file, "PK\3\4"); }
+bool is_npy(const InputFile& file) { return first_bytes(file, magic.size()) == magic; }
+bool is_npz(const InputFile& file) { return first_bytes(file, 4) == "PK\3\4"; }
 
 bool parse_type_string(const std::string& text, ArrayInfo& info) {
   const std::string code = text.substr(text.find_first_of("<>=|") == 0 ? 1 : 0);
@@ -129,18 +131,22 @@ bool parse_type_string(const std::string& text, ArrayInfo& info) {
 
 StoredArray read_npy_header(const InputFile& file) {
   const std::string& name = file.path();
-  if (!is_npy(file)) {
+  constexpr std::size_t longest_prefix = 12;
+  const std::string prefix = first_bytes(file, longest_prefix);
+  if (prefix.compare(0, magic.size(), magic) != 0) {
     refuse(name, is_npz(file) ? "is a .npz archive; unzip it, and give one of its .npy files"
                               : "is not a .npy file");
   }
-  std::uint8_t major = 0;
-  file.read(magic.size(), 1, &major);
+  if (prefix.size() < longest_prefix) {
+    refuse(name, "is cut short: it ends within its header");
+  }
+  const auto major = std::uint8_t(prefix[magic.size()]);
   if (major < 1 || major > 3) {
     refuse(name, "has .npy version " + std::to_string(major) + "; versions 1 to 3 can be read");
   }
   const std::uint64_t length_bytes = major == 1 ? 2 : 4;
   std::uint32_t length = 0;
-  file.read(8, length_bytes, &length);
+  std::memcpy(&length, &prefix[8], length_bytes);
   StoredArray stored{{}, FileKind::npy, 8 + length_bytes + length};
   if (stored.offset > file.size()) {
     refuse(name, "is cut short: its " + std::to_string(file.size()) +

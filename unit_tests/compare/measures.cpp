@@ -294,13 +294,14 @@ template <class E, class A> void check_masked(const blockwise::Criterion& criter
 }
 
 TEST_CASE("masked cells change nothing about their neighbours", "[compare]") {
-  for_each_host_target([] {
+  const auto check = [] {
     check_masked<float, float>(Tolerance{3 * 0x1p-22});
     check_masked<float, float>(blockwise::Ulps{3});
     check_masked<double, float>(blockwise::Ulps{3});
     check_masked<float, double>(Tolerance{3 * 0x1p-22});
     check_masked<double, double>(blockwise::Ulps{std::int64_t(3) << 29});
-  });
+  };
+  blockwise::detail::runs_on_host<Exec> ? for_each_host_target(check) : check();
 }
 
 TEST_CASE("more than 2^32 cells are counted and numbered", "[.large]") {

@@ -119,6 +119,29 @@ TEMPLATE_TEST_CASE("a .npy file keeps the View's type and order", "[io]", std::i
   }
 }
 
+template <class T, class Stored>
+void check_widening(const std::string& type, const std::vector<Stored>& stored,
+                    const std::vector<T>& expected) {
+  const Folder folder;
+  const auto path = folder.write("a.npy", npy_start("'" + type + "'", "(2,)") + bytes_in(stored));
+  const auto view =
+      blockwise::load_array<Kokkos::View<T*, Exec>>(Exec(), blockwise::open_npy(path));
+  INFO(type);
+  CHECK(same_bits(to_vector(view), expected));
+}
+
+TEST_CASE("every kind of value widens in every memory space", "[io]") {
+  using Complex = Kokkos::complex<double>;
+  check_widening<std::int8_t, std::uint8_t>("|b1", {0, 7}, {0, 1});
+  check_widening<std::int64_t, std::int8_t>("|i1", {-128, 127}, {-128, 127});
+  check_widening<float, std::uint16_t>(">u2", {0xFEFF, 1}, {65534, 256});
+  check_widening<double, std::uint32_t>("<u4", {UINT32_MAX, 1}, {UINT32_MAX, 1});
+  check_widening<double, std::uint16_t>("<f2", {0xC100, 1}, {-2.5, 0x1p-24});
+  check_widening<double, float>("<f4", {0x1p-149F, -0.0F}, {0x1p-149, -0.0});
+  check_widening<Complex, float>("<f4", {1, 2}, {{1, 0}, {2, 0}});
+  check_widening<Complex, float>("<c8", {1, 2, 3, 4}, {{1, 2}, {3, 4}});
+}
+
 TEST_CASE("new Views of any rank are loaded", "[io]") {
   const Folder folder;
   const auto load = [&](auto view, const std::string& shape, const std::vector<float>& values) {
