@@ -23,6 +23,7 @@ include(GNUInstallDirs)
 find_package(Kokkos REQUIRED)
 find_package(hwy 1.0 REQUIRED)
 find_package(Threads REQUIRED)
+include(cmake/Languages.cmake)
 include(cmake/Backends.cmake)
 include(cmake/CompileOptions.cmake)
 

@@ -17,3 +17,5 @@ if(BLOCKWISE_BUILD_TESTS)
                          ENVIRONMENT QUANTILE_TABLE=$<TARGET_FILE:quantile_table>)
   endif()
 endif()
+
+include(languages.cmake)

@@ -53,6 +53,8 @@ if(BLOCKWISE_ENABLE_CUDA)
   blockwise_use_peer(bench_device_peers CUDA_COMPRESS wavelet_slow.cuh)
 endif()
 
+add_subdirectory(languages)
+
 # What scripts/inverse_erf/plot.py draws.
 add_executable(erf_errors erf_errors.cpp)
 target_link_libraries(erf_errors PRIVATE blockwise_host)

@@ -106,7 +106,8 @@ provide_catch2() {
 
 install_project_packages() {
   install_packages g++ cmake ninja-build xz-utils libhwy-dev libcli11-dev nlohmann-json3-dev \
-    libbenchmark-dev libboost-dev libmpfr-dev libpng-dev python3-numpy python3-pil
+    libbenchmark-dev libboost-dev libmpfr-dev libpng-dev python3-numpy python3-pil \
+    gfortran libhdf5-dev hdf5-tools python3-h5py
 }
 
 # configure [CMAKE_OPTION...]

@@ -34,6 +34,7 @@ foreach(backend IN LISTS blockwise_backends)
     compare/measures.cpp
     compress/bound.cpp
     compress/damage.cpp
+    compress/lattice.cpp
     compress/plan.cpp
     compress/same_bits.cpp
     compress/special_values.cpp
@@ -102,6 +103,14 @@ if(BLOCKWISE_PYTHON AND BLOCKWISE_BUILD_COMMAND)
                    -k larger_than_memory)
   set_tests_properties(cli.large PROPERTIES LABELS cli RUN_SERIAL ON
                        ENVIRONMENT "BLOCKWISE=$<TARGET_FILE:blockwise_command>;LARGE=1")
+endif()
+
+add_subdirectory(c_api)
+if(BLOCKWISE_ENABLE_FORTRAN)
+  add_subdirectory(fortran)
+endif()
+if(BLOCKWISE_ENABLE_HDF5)
+  add_subdirectory(hdf5)
 endif()
 
 set(prefix ${CMAKE_CURRENT_BINARY_DIR}/prefix)

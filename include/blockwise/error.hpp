@@ -13,11 +13,12 @@ public:
 
 namespace detail {
 
-template <class... Parts> [[noreturn]] void fail(const char* function, const Parts&... parts) {
+template <class Thrown = Error, class... Parts>
+[[noreturn]] void fail(const char* function, const Parts&... parts) {
   std::ostringstream message;
   message << "blockwise::" << function << ": ";
   (message << ... << parts);
-  throw Error(message.str());
+  throw Thrown(message.str());
 }
 
 } // namespace detail

@@ -62,6 +62,15 @@ template <class V> HWY_INLINE V fused(V a, V b, V c) {
 template <class V> HWY_INLINE V product(V a, V b) { return hn::Mul(a, b); }
 template <class V> HWY_INLINE V magnitude(V a) { return hn::Abs(a); }
 template <class V> HWY_INLINE V whole_part(V a) { return hn::Trunc(a); }
+template <class V> HWY_INLINE V nearest_whole(V a) {
+#if HWY_NATIVE_FMA
+  return hn::Round(a);
+#else
+  // Highway's portable Round adds a half first, which itself rounds.
+  const V shift = splat<V>(1 / std::numeric_limits<hn::TFromV<V>>::epsilon());
+  return hn::IfThenElse(hn::Abs(a) < shift, hn::CopySign(hn::Abs(a) + shift - shift, a), a);
+#endif
+}
 template <class V> HWY_INLINE V copy_sign(V a, V sign) { return hn::CopySign(a, sign); }
 template <class V> HWY_INLINE V smaller(V a, V b) { return hn::Min(a, b); }
 template <class V> HWY_INLINE V larger(V a, V b) { return hn::Max(a, b); }

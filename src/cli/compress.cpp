@@ -1,6 +1,7 @@
 #include "cli/commands.hpp"
 #include "cli/file_coder.hpp"
 #include "cli/file_options.hpp"
+#include "compress/block/tolerance.hpp"
 
 #include <blockwise/error.hpp>
 
@@ -16,7 +17,7 @@ void compress_file(const Files& files, Accuracy accuracy, Fill fill) {
   with_coder(input, fill, [&](auto coder) {
     Output output(files.output);
     auto container = coder.container([&](auto... arguments) { output.write(arguments...); });
-    if (accuracy.mode != Mode::absolute && !coder.is_one_field()) {
+    if (detail::needs_range(accuracy.mode) && !coder.is_one_field()) {
       accuracy.range = coder.range();
     }
     coder.for_each("compressing", [&](const PerAxis& origin, const auto& field) {

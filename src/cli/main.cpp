@@ -41,6 +41,7 @@ public:
     add_survey();
     add_wavelet();
     add_info();
+    add_hdf5_options();
   }
 
   /// Returns the exit status.
@@ -51,8 +52,8 @@ public:
       return m_app.exit(request);
     }
     if (m_app.get_subcommands().empty()) {
-      throw std::runtime_error("name a subcommand: compress, decompress, compare, survey, wavelet "
-                               "or info (see --help)");
+      throw std::runtime_error("name a subcommand: compress, decompress, compare, survey, wavelet, "
+                               "info or hdf5-options (see --help)");
     }
     return m_status;
   }
@@ -108,14 +109,17 @@ private:
         add_value(accuracy, "--abs", m_setting, "Largest error of any value; 0 is lossless");
     const auto* relative =
         add_value(accuracy, "--rel", m_setting, "The same, as a fraction of the value range");
+    const auto* lattice = add_value(accuracy, "--lattice", m_setting,
+                                    "As --abs, and compressing the result again changes nothing");
     add_value(accuracy, "--psnr", m_setting,
               "Peak signal-to-noise ratio in dB, with no pointwise bound");
     add_fill(command);
     add_raw_options(command);
-    command.callback([this, absolute, relative] {
+    command.callback([this, absolute, relative, lattice] {
       compress_file(files(),
                     *absolute   ? Accuracy(AbsoluteError{m_setting})
                     : *relative ? Accuracy(RelativeError{m_setting})
+                    : *lattice  ? Accuracy(LatticeError{m_setting})
                                 : Accuracy(Psnr{m_setting}),
                     fill());
     });
@@ -181,6 +185,15 @@ private:
     command.callback([this] { print_info(Input(m_input, files().raw), m_json); });
   }
 
+  void add_hdf5_options() {
+    auto& command = *m_app.add_subcommand("hdf5-options", "Print the settings of the HDF5 filter");
+    add_value(command, "--abs", m_setting, "Largest error of any value; 0 is lossless")->required();
+    command.add_flag("--write-once", m_write_once,
+                     "Smaller, but errors add up unless each chunk is written whole");
+    add_json(command);
+    command.callback([this] { print_hdf5_options(m_setting, m_write_once, m_json); });
+  }
+
   CLI::App m_app{"Compresses simulation fields within a guaranteed error, and compares arrays.",
                  "blockwise"};
   std::string m_input;
@@ -199,6 +212,7 @@ private:
   bool m_equal_nan = false;
   bool m_inverse = false;
   bool m_json = false;
+  bool m_write_once = false;
   int m_status = 0;
 };
 

@@ -1,6 +1,9 @@
 #include "cli/print.hpp"
 
+#include "compress/job_setup.hpp"
+
 #include <blockwise/error.hpp>
+#include <blockwise/hdf5_filter.h>
 
 #include <nlohmann/json.hpp>
 
@@ -84,7 +87,7 @@ void print_info(const Input& input, bool as_json) {
     const bool psnr = stream->mode == Mode::psnr;
     facts["version"] = stream->version;
     facts["ratio"] = double(array.size()) * bytes_of(array.type) / double(stream->bytes);
-    facts["mode"] = psnr ? "psnr" : stream->mode == Mode::absolute ? "abs" : "rel";
+    facts["mode"] = std::array{"abs", "rel", "psnr", "lattice"}[int(stream->mode)];
     facts["setting"] = stream->setting;
     facts[psnr ? "rmse" : "bound"] = stream->bound;
     facts["boxes"] = stream->boxes;
@@ -146,6 +149,29 @@ void print_survey(const std::vector<SurveyRow>& rows, bool as_json) {
                     row.compress_speed / 1e6, row.decompress_speed / 1e6);
       std::cout << line;
     }
+  }
+  finish();
+}
+
+void print_hdf5_options(double bound, bool write_once, bool as_json) {
+  detail::check_setting("hdf5-options", AbsoluteError{bound});
+  std::array<unsigned, BLOCKWISE_HDF5_VALUES> values{};
+  blockwise_hdf5_options(bound, write_once ? BLOCKWISE_HDF5_WRITE_ONCE : BLOCKWISE_HDF5_LATTICE,
+                         values.data());
+  if (as_json) {
+    std::cout << Json{{"filter", BLOCKWISE_HDF5_FILTER}, {"cd_values", values}}.dump() << '\n';
+  } else {
+    const auto joined = [&](const std::string& separator) {
+      std::string text;
+      for (const unsigned value : values) {
+        text += (text.empty() ? "" : separator) + std::to_string(value);
+      }
+      return text;
+    };
+    // After the filter come its flags, of which 0 makes it mandatory, and the number of values.
+    std::cout << "h5repack  -f UD=" << BLOCKWISE_HDF5_FILTER << ",0," << values.size() << ','
+              << joined(",") << "\nh5py      compression=" << BLOCKWISE_HDF5_FILTER
+              << ", compression_opts=(" << joined(", ") << ")\n";
   }
   finish();
 }

@@ -1,26 +1,18 @@
 // The command works on the fastest host back end.
 #pragma once
 
-#include <blockwise/detail/backend/spaces.hpp>
+#include "backend/host_runtime.hpp"
+
 #include <blockwise/dtype.hpp>
 
 namespace blockwise::cli {
 
-#if defined(BLOCKWISE_ENABLE_OPENMP)
-using Exec = Kokkos::OpenMP;
-#else
-using Exec = Kokkos::Serial;
-#endif
+using Exec = detail::FastestHost;
 
-/// Kokkos for the length of a subcommand, without its advice on thread binding.
+/// Kokkos for the length of a subcommand.
 class QuietKokkos {
 public:
-  QuietKokkos() {
-    std::string arguments[] = {"blockwise", "--kokkos-disable-warnings"};
-    char* pointers[] = {arguments[0].data(), arguments[1].data(), nullptr};
-    int count = 2;
-    Kokkos::initialize(count, pointers);
-  }
+  QuietKokkos() { detail::initialize_quietly(); }
   ~QuietKokkos() { Kokkos::finalize(); }
   QuietKokkos(const QuietKokkos&) = delete;
   QuietKokkos& operator=(const QuietKokkos&) = delete;

@@ -6,21 +6,6 @@
 
 namespace blockwise::cli {
 
-std::vector<int> coded_axes(const ArrayInfo& info) {
-  constexpr std::int64_t long_enough = 16;
-  const auto rank = int(info.extents.size());
-  std::vector<int> axes(rank);
-  for (int i = 0; i < rank; ++i) {
-    axes[i] = detail::axis_from_fastest(i, rank, info.order);
-  }
-  std::stable_sort(axes.begin(), axes.end(), [&](int a, int b) {
-    return std::min(info.extents[a], long_enough) > std::min(info.extents[b], long_enough);
-  });
-  axes.resize(std::min(rank, 3));
-  std::sort(axes.begin(), axes.end());
-  return axes;
-}
-
 detail::PerAxis block_grain(const ArrayInfo& info) {
   const std::vector<int> axes = coded_axes(info);
   const auto spread =

@@ -3,15 +3,13 @@
 
 #include "cli/input.hpp"
 #include "cli/output.hpp"
-#include "io/pieces.hpp"
-
-#include <blockwise/detail/field_ref.hpp>
+#include "compress/field_stack.hpp"
 
 namespace blockwise::cli {
 
-/// The axes along which an array is compressed, in rising order: all of them up to rank 3. Beyond
-/// it, the three fastest of those that are long enough to be space and not components.
-std::vector<int> coded_axes(const ArrayInfo& info);
+inline std::vector<int> coded_axes(const ArrayInfo& info) {
+  return detail::coded_axes(info.extents, info.order);
+}
 
 /// What slabs are a multiple of, so that they cut no block of the compressor.
 detail::PerAxis block_grain(const ArrayInfo& info);
@@ -61,19 +59,10 @@ private:
 /// Calls `visit(origin, field)` for each field along `axes` that the slab is a stack of.
 template <class T, class Visit>
 void for_each_field(const Slab& slab, const std::vector<int>& axes, const Visit& visit) {
-  const detail::ArrayShape& shape = slab.values.shape;
-  detail::FieldRef<T> field{nullptr, int(axes.size())};
-  detail::PerAxis grain = detail::single_cell;
-  for (int i = 0; i < field.rank; ++i) {
-    grain[axes[i]] = field.extents[i] = shape.extents[axes[i]];
-    field.strides[i] = shape.strides[axes[i]];
-  }
-  const detail::Pieces fields(shape, Order::c, 0, grain);
-  for (std::int64_t number = 0; number < fields.count(); ++number) {
-    const detail::PerAxis origin = fields[number].origin;
-    field.data = static_cast<T*>(slab.values.data) + offset_of(shape, origin);
+  const detail::ArrayRef<T> array{static_cast<T*>(slab.values.data), slab.values.shape};
+  detail::for_each_field(array, axes, [&](const detail::PerAxis& origin, const auto& field) {
     visit(detail::shifted(slab.origin, origin), field);
-  }
+  });
 }
 
 /// An array file that is written slab by slab.

@@ -46,7 +46,7 @@ BLOCKWISE_FUNCTION bool frame_matches(Team& team, const ReportJob& job, uint64_t
     return false;
   }
   const Header found = Header::read(job.stream);
-  if (found.mode > Mode::psnr || found.bytes % word_bytes != 0 ||
+  if (found.mode > Mode::lattice || found.bytes % word_bytes != 0 ||
       found.bytes / word_bytes > job.size ||
       found.bytes / word_bytes < frame.words() + index_words(job.box)) {
     return false;

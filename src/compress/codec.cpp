@@ -1,9 +1,8 @@
 #include <blockwise/detail/compress/codec.hpp>
 
+#include "compress/errors.hpp"
 #include "compress/job_setup.hpp"
 #include "compress/workspace.hpp"
-
-#include <blockwise/error.hpp>
 
 namespace blockwise::detail {
 namespace {
@@ -79,23 +78,18 @@ void Codec<Exec, T>::start_compress(const FieldRef<const T>& field, const Accura
                                     const Fill& fill, Buffer buffer) {
   const ProfilingRegion region("blockwise::compress::compress");
   const auto& workspace = m_state->workspace;
-  const Box box = choose_box(field);
+  EncodeJob<T> job = JobSetup<T>::encoding(field, accuracy, fill);
+  const Box& box = job.box;
   if (box.blocks() > workspace.blocks()) {
     fail("compress", "the plan is for ", workspace.blocks(), " blocks, but this field of ",
          extents_text(field.extents.data(), field.rank), " has ", box.blocks());
   }
   check_alignment("compress", buffer.data);
-  EncodeJob<T> job{box,
-                   box_memory(box, field),
-                   JobSetup<T>::request(accuracy, fill),
-                   JobSetup<T>::frame(field),
-                   reinterpret_cast<uint32_t*>(buffer.data),
-                   buffer.size / word_bytes,
-                   workspace.progress(),
-                   workspace.workers(box, box.blocks(), encoder_tiles)};
-  job.frame.header.mode = accuracy.mode;
-  job.frame.header.setting = accuracy.setting;
-  if (accuracy.mode != Mode::absolute && !accuracy.range) {
+  job.stream = reinterpret_cast<uint32_t*>(buffer.data);
+  job.capacity = buffer.size / word_bytes;
+  job.progress = workspace.progress();
+  job.workers = workspace.workers(box, box.blocks(), encoder_tiles);
+  if (needs_range(accuracy.mode) && !accuracy.range) {
     m_state->measure(field, job.request.fill);
     job.request.measured = &workspace.control()->range;
   }
@@ -108,8 +102,8 @@ uint64_t Codec<Exec, T>::compress(const FieldRef<const T>& field, const Accuracy
   start_compress(field, accuracy, fill, buffer);
   const Outcome outcome = wait();
   if (outcome.status != Status::ok) {
-    fail("compress", "the buffer has ", buffer.size, " bytes, but the stream needs ",
-         outcome.bytes);
+    fail<ShortBuffer>("compress", "the buffer has ", buffer.size, " bytes, but the stream needs ",
+                      outcome.bytes);
   }
   return outcome.bytes;
 }
@@ -162,7 +156,7 @@ void Codec<Exec, T>::decompress(const Container& container, const uint8_t* strea
                                                 words,
                                                 container.header.bytes / word_bytes});
     if (wait().status != Status::ok) {
-      fail("decompress", "the stream is damaged: a block fails its checksum or is malformed");
+      fail_on_damaged_block();
     }
   }
 }
@@ -185,8 +179,7 @@ template <class Exec, class T> uint64_t Codec<Exec, T>::workspace_bytes() const 
 }
 
 template <class T> uint64_t max_stream_bytes(const FieldRef<const T>& field) {
-  return (JobSetup<T>::frame(field).words() + index_words(choose_box(field))) * word_bytes +
-         field.size() * sizeof(T);
+  return JobSetup<T>::max_bytes(field);
 }
 
 template <class Exec> StreamInfo read_stream_info(const Exec& exec, ByteRef<const uint8_t> stream) {

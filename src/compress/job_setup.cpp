@@ -43,6 +43,13 @@ template <class T> void choose_blocks(DecodeJob<T>& job) {
 
 } // namespace
 
+void check_setting(const char* function, const Accuracy& accuracy) {
+  if (!std::isfinite(accuracy.setting) || accuracy.setting < 0) {
+    fail(function, accuracy.mode == Mode::psnr ? "the PSNR" : "the error bound",
+         " must be finite and at least 0, not ", accuracy.setting);
+  }
+}
+
 void check_alignment(const char* function, const void* stream) {
   if (const auto excess = reinterpret_cast<std::uintptr_t>(stream) % word_bytes) {
     fail(function, "a stream must start at a multiple of 4 bytes in memory, not ", excess,
@@ -59,10 +66,7 @@ template <class T>
 Request<T> JobSetup<T>::request(const Accuracy& accuracy, const std::optional<FillValue>& fill) {
   const DefaultFloatMode mode;
   const bool psnr = accuracy.mode == Mode::psnr;
-  if (!(accuracy.setting >= 0) || std::isinf(accuracy.setting)) {
-    fail("compress", psnr ? "the PSNR" : "the error bound", " must be finite and at least 0, not ",
-         accuracy.setting);
-  }
+  check_setting("compress", accuracy);
   const ValueRange range = accuracy.range.value_or(ValueRange());
   const bool empty = range.lowest == HUGE_VAL && range.highest == -HUGE_VAL;
   if (!empty && !(std::isfinite(range.low()) && std::isfinite(range.high()) &&
@@ -72,6 +76,22 @@ Request<T> JobSetup<T>::request(const Accuracy& accuracy, const std::optional<Fi
   }
   const double factor = psnr ? std::pow(10.0, -accuracy.setting / 20) : accuracy.setting + 0.0;
   return {accuracy.mode, factor, fill_value(fill), range, nullptr};
+}
+
+template <class T>
+EncodeJob<T> JobSetup<T>::encoding(const FieldRef<const T>& field, const Accuracy& accuracy,
+                                   const std::optional<FillValue>& fill) {
+  const Box box = choose_box(field);
+  EncodeJob<T> job{
+      box, box_memory(box, field), request(accuracy, fill), frame(field), nullptr, 0, nullptr, {}};
+  job.frame.header.mode = accuracy.mode;
+  job.frame.header.setting = accuracy.setting;
+  return job;
+}
+
+template <class T> uint64_t JobSetup<T>::max_bytes(const FieldRef<const T>& field) {
+  return (frame(field).words() + index_words(choose_box(field))) * word_bytes +
+         field.size() * sizeof(T);
 }
 
 template <class T> SingleBoxFrame JobSetup<T>::frame(const FieldRef<const T>& field) {

@@ -11,7 +11,11 @@
 namespace blockwise::detail {
 
 template <class T> struct JobSetup {
+  /// A job without a stream or workers.
+  static EncodeJob<T> encoding(const FieldRef<const T>& field, const Accuracy& accuracy,
+                               const std::optional<FillValue>& fill);
   static Request<T> request(const Accuracy& accuracy, const std::optional<FillValue>& fill);
+  static uint64_t max_bytes(const FieldRef<const T>& field);
   static T fill_value(const std::optional<FillValue>& fill);
   static SingleBoxFrame frame(const FieldRef<const T>& field);
   static CellGrid cell_grid(const FieldRef<const T>& field);
@@ -34,6 +38,8 @@ template <class T> BoxMemory<T> box_memory(const Box& box, const FieldRef<T>& fi
   }
   return memory;
 }
+
+void check_setting(const char* function, const Accuracy& accuracy);
 
 /// Throws unless the bytes can be read as words.
 void check_alignment(const char* function, const void* stream);

@@ -130,11 +130,14 @@ def decode_coded(payload, dtype, shape, extents):
     values = read_coefficients(bits, bitmap_words, unary_words, shape).astype(dtype)
     for axis in (0, 2, 1):
         values = inverse_wavelet(values, axis, extents[axis])
+    lattice = step < 0
+    if lattice:
+        values, step = np.rint(values), -step
     tile = np.zeros(shape, dtype)
     tile[tuple(map(slice, extents))] = fma(values, step, centre)
 
     strips = tile.reshape(-1, 64, shape[2]).transpose(0, 2, 1)
-    nudge = dtype.type(0.9375) * step
+    nudge = step if lattice else dtype.type(0.9375) * step
     for position, sign in cell_list(bits, nudges, cells, signed=True):
         strips.flat[position] += -nudge if sign else nudge
     for value, edges in masks:

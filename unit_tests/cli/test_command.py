@@ -69,7 +69,7 @@ class CommandTest(CommandCase):
             field.flat[: field.size // 2] = 0.5
             field.flat[-900:-600] = 1e35
             field.flat[-20:-15] = [np.nan, np.inf, -np.inf, 2e35, 3e35]
-            for accuracy in ("--abs 1e-3", "--abs 1e-6", "--abs 0", "--psnr 50"):
+            for accuracy in ("--abs 1e-3", "--abs 1e-6", "--abs 0", "--psnr 50", "--lattice 3e-3"):
                 with self.subTest(shape=shape, accuracy=accuracy):
                     restored = self.round_trip(field, accuracy)
                     decoded, met = reference_decoder.decode((self.folder / "f.bwz").read_bytes())

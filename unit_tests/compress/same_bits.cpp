@@ -32,7 +32,9 @@ std::vector<Accuracy> mixed_accuracies() {
           RelativeError{1e-3},
           RelativeError{3e-2},
           Psnr{40},
-          Psnr{80}};
+          Psnr{80},
+          blockwise::LatticeError{1e-6},
+          blockwise::LatticeError{3e-2}};
 }
 
 template <class T> void add_to_hash(std::uint64_t& hash, const std::vector<T>& values) {
@@ -62,15 +64,18 @@ TEMPLATE_TEST_CASE("Streams and values are the same on every back end and instru
 
 // This fails when the encoder changes, or when a compiler or machine computes something else.
 TEMPLATE_TEST_CASE("Streams and values have their recorded hash", "[compress]", float, double) {
-  std::uint64_t hash = 0;
+  std::uint64_t usual = 0;
+  std::uint64_t lattice = 0;
   for (const Extents& extents : mixed_shapes()) {
     for (const Accuracy& accuracy : mixed_accuracies()) {
       const Bytes stream = compressed(mixed_field<TestType>(extents), accuracy);
+      std::uint64_t& hash = accuracy.mode == blockwise::Mode::lattice ? lattice : usual;
       add_to_hash(hash, stream);
       add_to_hash(hash, restored<TestType>(stream, extents).values);
     }
   }
-  CHECK(hash == (sizeof(TestType) == 4 ? 0xB858F2D53D3567F9U : 0x7457CDD0F07F0FD3U));
+  CHECK(usual == (sizeof(TestType) == 4 ? 0xB858F2D53D3567F9U : 0x7457CDD0F07F0FD3U));
+  CHECK(lattice == (sizeof(TestType) == 4 ? 0x8013D657C2B46662U : 0x0AF58A35A2DF8EE6U));
 }
 
 TEMPLATE_TEST_CASE("Halos change no byte, and a stream decodes into any layout", "[compress]",

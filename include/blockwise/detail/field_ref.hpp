@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <cstdlib>
 
 namespace blockwise::detail {
 
@@ -21,7 +22,7 @@ template <class T> struct FieldRef {
     for (const int i : {0, 1, 0}) {
       const int a = axes[i];
       const int b = axes[i + 1];
-      if (extents[b] != 1 && (extents[a] == 1 || strides[b] < strides[a])) {
+      if (extents[b] != 1 && (extents[a] == 1 || std::abs(strides[b]) < std::abs(strides[a]))) {
         axes[i] = b;
         axes[i + 1] = a;
       }

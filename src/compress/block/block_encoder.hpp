@@ -67,13 +67,7 @@ public:
         m_smoothed.set([&] { return m_block.template in_tile<const T>(m_spare); });
       }
     }
-    const T bound = m_tolerance.bound;
-    m_header.centre = span.centre();
-    if (m_header.centre == m_tolerance.named_fill()) {
-      m_header.centre += bound / 64; // or quiet data would come back as the fill value
-    }
-    if (span.high - m_header.centre >= bound || m_header.centre - span.low >= bound ||
-        m_header.centre == m_tolerance.named_fill()) {
+    if (!choose_centre(span) || m_header.centre == m_tolerance.named_fill()) {
       encode_coefficients(span);
     } else if (m_special.count == 0) {
       return constant(m_header.centre);
@@ -86,6 +80,36 @@ private:
 
   [[nodiscard]] BLOCKWISE_INLINE const Block& source() {
     return m_special.count > 0 ? *m_smoothed : m_block;
+  }
+
+  /// Returns whether the centre can stand for every value of the span.
+  BLOCKWISE_INLINE bool choose_centre(const Span<T>& span) {
+    const T bound = m_tolerance.bound;
+    m_header.lattice = m_tolerance.lattice;
+    if (m_tolerance.lattice) {
+      m_header.centre = on_lattice(span.centre());
+      return on_lattice(span.low) == on_lattice(span.high);
+    }
+    m_header.centre = span.centre();
+    if (m_header.centre == m_tolerance.named_fill()) {
+      m_header.centre += bound / 64; // or quiet data would come back as the fill value
+    }
+    return span.high - m_header.centre < bound && m_header.centre - span.low < bound;
+  }
+
+  [[nodiscard]] BLOCKWISE_INLINE T on_lattice(T value) const {
+    return scalar::on_lattice(value, 2 * m_tolerance.bound, T(0.5) / m_tolerance.bound);
+  }
+
+  /// What is written for a cell whose value is stored whole. On a lattice it is the value that the
+  /// cell would decode to anyway, so that the result does not depend on how the block is coded.
+  [[nodiscard]] BLOCKWISE_INLINE T stored_value(Cell cell) const {
+    const T value = m_block[cell];
+    if (!m_tolerance.lattice || m_tolerance.is_special(value)) {
+      return value;
+    }
+    const T rounded = on_lattice(value);
+    return rounded == m_tolerance.named_fill() ? value : rounded;
   }
 
   /// Without loss only masks can shrink a block, and looking for them is slow.
@@ -102,7 +126,7 @@ private:
   BLOCKWISE_INLINE IndexEntry store_raw() {
     m_team.barrier();
     m_block.for_each_cell(m_team, [&](Cell cell) {
-      write_value(m_out + m_block.order_of(cell) * words_of<T>, m_block[cell]);
+      write_value(m_out + m_block.order_of(cell) * words_of<T>, stored_value(cell));
     });
     return {0, uint32_t(raw_words()), BlockKind::raw};
   }
@@ -163,7 +187,7 @@ private:
     m_header.masks = m_special.masks;
     m_header.exact_values = CellList<Shape, false, words_of<T>>::write(
         m_team, m_special.unmasked, m_payload,
-        [&](int strip, int row) { return m_block[cell_at<Shape>(strip, row)]; });
+        [&](int strip, int row) { return stored_value(cell_at<Shape>(strip, row)); });
     if (m_payload.too_large()) {
       return store_raw();
     }

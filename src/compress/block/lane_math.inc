@@ -49,6 +49,11 @@ template <class V, class T> BLOCKWISE_INLINE V denormalise(V value, T centre, T 
   return fused(value, splat<V>(step), splat<V>(centre));
 }
 
+/// The nearest multiple of a power of two, and never -0. No operation but the choice of it rounds.
+template <class V, class T> BLOCKWISE_INLINE V on_lattice(V value, T step, T inverse_step) {
+  return denormalise(nearest_whole(product(value, splat<V>(inverse_step))), T(0), step);
+}
+
 /// Truncated, this is the quantised magnitude.
 template <class V, class T>
 BLOCKWISE_INLINE V biased_magnitude(V coefficient, const Quantiser<T>& quantiser) {

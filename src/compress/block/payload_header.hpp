@@ -28,13 +28,14 @@ template <class T> struct PayloadHeader {
   int masks;
   int nudges;
   int exact_values;
+  bool lattice; ///< values are whole steps from the centre; stored as the sign of the step
 
   /// What a nudge adds to a value or takes from it.
-  [[nodiscard]] BLOCKWISE_INLINE T nudge() const { return step * T(0.9375); }
+  [[nodiscard]] BLOCKWISE_INLINE T nudge() const { return lattice ? step : step * T(0.9375); }
 
   BLOCKWISE_INLINE void write(uint32_t* out) const {
     write_value(out, centre);
-    write_value(out + words_of<T>, step);
+    write_value(out + words_of<T>, lattice ? -step : step);
     out[words - 2] =
         coefficients.bitmap_words | coefficients.unary_words << 16 | uint32_t(masks) << 30;
     out[words - 1] = uint32_t(nudges) | uint32_t(exact_values) << 16;
@@ -43,12 +44,14 @@ template <class T> struct PayloadHeader {
   BLOCKWISE_INLINE static PayloadHeader read(const BitReader& in) {
     const uint32_t sections = in.word(words - 2);
     const uint32_t lists = in.word(words - 1);
+    const T step = in.value<T>(words_of<T>);
     return {in.value<T>(0),
-            in.value<T>(words_of<T>),
+            step < 0 ? -step : step,
             {sections & low_bits(16), sections >> 16 & low_bits(14)},
             int(sections >> 30),
             int(lists & low_bits(16)),
-            int(lists >> 16)};
+            int(lists >> 16),
+            step < 0};
   }
 };
 

@@ -27,6 +27,7 @@ template <class T> inline constexpr T epsilon = T(sizeof(T) == 4 ? FLT_EPSILON :
 template <class T> struct Tolerance {
   T bound;      ///< 0 is lossless. In PSNR mode, the root mean square error
   bool checked; ///< false in PSNR mode
+  bool lattice; ///< the bound is then a power of two, and half the step
   T fills[3];   ///< NaN where there is none
 
   [[nodiscard]] BLOCKWISE_INLINE T named_fill() const { return fills[0]; }
@@ -54,6 +55,10 @@ template <class T> struct Tolerance {
   }
 };
 
+BLOCKWISE_INLINE bool needs_range(Mode mode) {
+  return mode == Mode::relative || mode == Mode::psnr;
+}
+
 /// The accuracy in a form that a kernel can finish, since the range may be known only there.
 template <class T> struct Request {
   Mode mode;
@@ -64,7 +69,7 @@ template <class T> struct Request {
 
   /// Rounded down, so that it is no larger than the true product.
   [[nodiscard]] BLOCKWISE_FUNCTION double bound() const {
-    if (mode == Mode::absolute) {
+    if (!needs_range(mode)) {
       return factor;
     }
     const ValueRange used = measured != nullptr ? *measured : range;
@@ -81,9 +86,17 @@ template <class T> struct Request {
     if (rounded > exact) {
       rounded = bit_cast<T>(bit_cast<UnsignedOf<T>>(rounded) - 1);
     }
+    const bool lattice = mode == Mode::lattice && rounded > 0;
+    if (lattice) {
+      // The largest number must lie on the lattice, or it would round to infinity.
+      rounded = min(rounded, largest_finite<T> * (epsilon<T> / 2));
+      rounded =
+          bit_cast<T>(bit_cast<UnsignedOf<T>>(rounded) & bit_cast<UnsignedOf<T>>(T(INFINITY)));
+    }
     const ValueRange used = measured != nullptr ? *measured : range;
     return {rounded,
             mode != Mode::psnr,
+            lattice,
             {fill, T(used.lowest_is_fill() ? used.lowest : NAN),
              T(used.highest_is_fill() ? used.highest : NAN)}};
   }

@@ -112,7 +112,7 @@ public:
                               const PayloadHeader<T>& header, T bound, T fill,
                               typename Team::template Owned<Misses>& misses) {
     dequantise();
-    inverse(source.extent);
+    inverse(source.extent, header.lattice);
     uint64_t like_fill = 0;
     if (!std::isnan(fill)) {
       BLOCKWISE_UNROLL
@@ -123,6 +123,13 @@ public:
     T original[64];
     scalar::Verdicts<uint32_t> halves[2] = {};
     const auto compare = [&](int first) {
+      if (header.lattice) {
+        const T inverse_step = 1 / header.step;
+        BLOCKWISE_UNROLL
+        for (int row = first; row < first + 16; ++row) {
+          original[row] = scalar::on_lattice(original[row], header.step, inverse_step);
+        }
+      }
       BLOCKWISE_UNROLL
       for (int row = first + 15; row >= first; --row) {
         halves[row / 32].check(original[row],
@@ -156,7 +163,7 @@ public:
   template <class ReadNudges>
   BLOCKWISE_DEVICE bool restore(const PayloadHeader<T>& header, const Extent& extent,
                                 ReadNudges read_nudges) {
-    inverse(extent);
+    inverse(extent, header.lattice);
     BLOCKWISE_UNROLL
     for (T& value : m_values) {
       value = scalar::denormalise(value, header.centre, header.step);
@@ -231,8 +238,14 @@ private:
     }
   }
 
-  BLOCKWISE_DEVICE void inverse(const Extent& extent) {
+  BLOCKWISE_DEVICE void inverse(const Extent& extent, bool lattice) {
     Transform::inverse(m_values, extent, storage().transform, m_occupied == 0);
+    if (lattice) {
+      BLOCKWISE_UNROLL
+      for (T& value : m_values) {
+        value = scalar::nearest_whole(value);
+      }
+    }
   }
 
   static constexpr int strip_axis = Shape::y > 1 ? 1 : 2;

@@ -1,6 +1,6 @@
 #include "compress/format/container.hpp"
 
-#include <blockwise/error.hpp>
+#include "compress/errors.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -35,32 +35,34 @@ Header read_header(const char* function, uint64_t available, const Fetch& fetch)
     fetch(0, fetched, words);
   }
   if (words[Header::magic_at] != stream_magic) {
-    fail(function, "this is not a Blockwise stream");
+    fail<BadStream>(function, "this is not a Blockwise stream");
   }
   const int rank = Header::rank_in(words);
   const int count = Header::words(min(rank, highest_rank));
   if (available >= uint64_t(2) * word_bytes && Header::version_in(words) != format_version) {
-    fail(function, "the stream has format version ", Header::version_in(words),
-         ", but this library reads version ", format_version);
+    fail<BadStream>(function, "the stream has format version ", Header::version_in(words),
+                    ", but this library reads version ", format_version);
   }
   if (available < uint64_t(count) * word_bytes) {
-    fail(function, "the stream is cut short: its ", available, " bytes end within the header");
+    fail<BadStream>(function, "the stream is cut short: its ", available,
+                    " bytes end within the header");
   }
   if (rank < 1 || rank > highest_rank || words[count - 1] != checksum(words, count - 1)) {
-    fail(function, "the stream is damaged: its header fails the checksum");
+    fail<BadStream>(function, "the stream is damaged: its header fails the checksum");
   }
   const Header header = Header::read(words);
-  if ((header.value_bytes != 4 && header.value_bytes != 8) || header.mode > Mode::psnr) {
-    fail(function, "the stream has a value type or mode that this library does not know");
+  if ((header.value_bytes != 4 && header.value_bytes != 8) || header.mode > Mode::lattice) {
+    fail<BadStream>(function,
+                    "the stream has a value type or mode that this library does not know");
   }
   if (header.bytes > available) {
-    fail(function, "the stream is cut short: it has ", available, " of its ", header.bytes,
-         " bytes");
+    fail<BadStream>(function, "the stream is cut short: it has ", available, " of its ",
+                    header.bytes, " bytes");
   }
   const uint64_t frame_words = count + uint64_t(header.boxes) * BoxRecord::words(rank);
   if (header.bytes % word_bytes != 0 || header.bytes / word_bytes < frame_words ||
       cells_in(header.extents, rank) < 0) {
-    fail(function, "the stream is damaged: its header holds impossible sizes");
+    fail<BadStream>(function, "the stream is damaged: its header holds impossible sizes");
   }
   return header;
 }
@@ -107,20 +109,21 @@ Container Container::read(const char* function, uint64_t available, const Fetch&
     fetch(start, directory.size() * word_bytes, directory.data());
   }
   if (checksum(directory.data(), directory.size()) != header.directory_checksum) {
-    fail(function, "the stream is damaged: its directory fails the checksum");
+    fail<BadStream>(function, "the stream is damaged: its directory fails the checksum");
   }
   int64_t uncovered = cells_in(header.extents, header.rank);
   for (uint64_t i = 0; i < header.boxes && uncovered >= 0; ++i) {
     BoxRecord record = BoxRecord::read(&directory[i * record_words], header.rank);
     if (record.box.form > BlockForm::run || !lies_in_field(record, header) ||
         !complete_box(record.box, header.value_bytes) || !lies_in_stream(record, start)) {
-      fail(function, "the stream is damaged: box ", i, " lies outside the field or the stream");
+      fail<BadStream>(function, "the stream is damaged: box ", i,
+                      " lies outside the field or the stream");
     }
     uncovered -= cells_in(record.box.extent, 3);
     container.records.push_back(record);
   }
   if (uncovered != 0) {
-    fail(function, "the stream is damaged: its boxes do not add up to the field");
+    fail<BadStream>(function, "the stream is damaged: its boxes do not add up to the field");
   }
   return container;
 }

@@ -167,7 +167,10 @@ public:
       const int x = strip % Shape::x;
       const int first_row = strip / Shape::x * 64;
       if (x == 0) {
-        inverse_in_rows(first_row, source.extent);
+        inverse_in_rows(first_row, source.extent, header.lattice);
+        if (header.lattice) {
+          map_rows(m_original, first_row, ToLattice{header.step, 1 / header.step});
+        }
       }
       HWY_ALIGN SignedOf<T> bits[2][3][lanes];
       for (int half = 0; half < 2; ++half) {
@@ -203,14 +206,10 @@ public:
 
   template <class ReadNudges>
   bool restore(const PayloadHeader<T>& header, const Extent& extent, ReadNudges read_nudges) {
-    const T centre = header.centre;
-    const T step = header.step;
     inverse_along_z(extent);
     for (int row = 0; row < extent[2] * Shape::y; row += 64) {
-      inverse_in_rows(row, extent);
-      for (int i = at(0, row / Shape::y); i < at(0, (row + 64) / Shape::y); i += lanes) {
-        hn::Store(denormalise(hn::Load(tag, m_values + i), centre, step), tag, m_values + i);
-      }
+      inverse_in_rows(row, extent, header.lattice);
+      map_rows(m_values, row, Denormalise{header.centre, header.step});
     }
     const T nudges[2] = {header.nudge(), -header.nudge()};
     return read_nudges([&](int strip, int row, uint32_t too_high) {
@@ -336,14 +335,39 @@ private:
     }
   }
 
+  // Not lambdas, which compilers do not give the instruction set of the code around them.
+  struct Denormalise {
+    T centre;
+    T step;
+    HWY_INLINE V operator()(V value) const { return denormalise(value, centre, step); }
+  };
+  struct ToLattice {
+    T step;
+    T inverse_step;
+    HWY_INLINE V operator()(V value) const { return on_lattice(value, step, inverse_step); }
+  };
+  struct ToWhole {
+    HWY_INLINE V operator()(V value) const { return nearest_whole(value); }
+  };
+
+  /// Replaces each value of 64 rows.
+  template <class Map> static HWY_INLINE void map_rows(T* tile, int first_row, Map map) {
+    for (int i = at(0, first_row / Shape::y); i < at(0, (first_row + 64) / Shape::y); i += lanes) {
+      hn::Store(map(hn::Load(tag, tile + i)), tag, tile + i);
+    }
+  }
+
   /// Finishes the inverse transform in 64 rows, which then are in the nearest cache.
-  void inverse_in_rows(int first_row, const Extent& extent) {
+  void inverse_in_rows(int first_row, const Extent& extent, bool lattice) {
     const int first = first_row / Shape::y;
     for (int z = first; z < min(extent[2], Shape::y > 1 ? first + 64 / Shape::y : first + 1); ++z) {
       along_x<Direction::inverse>(z, extent);
       if constexpr (Shape::y > 1) {
         along_y<Direction::inverse>(z, extent);
       }
+    }
+    if (lattice) {
+      map_rows(m_values, first_row, ToWhole());
     }
   }
 

@@ -35,6 +35,8 @@ BLOCKWISE_INLINE float magnitude(float a) { return ::fabsf(a); }
 BLOCKWISE_INLINE double magnitude(double a) { return ::fabs(a); }
 BLOCKWISE_INLINE float whole_part(float a) { return ::truncf(a); }
 BLOCKWISE_INLINE double whole_part(double a) { return ::trunc(a); }
+BLOCKWISE_INLINE float nearest_whole(float a) { return ::rintf(a); }
+BLOCKWISE_INLINE double nearest_whole(double a) { return ::rint(a); }
 BLOCKWISE_INLINE float square_root(float a) { return ::sqrtf(a); }
 BLOCKWISE_INLINE double square_root(double a) { return ::sqrt(a); }
 BLOCKWISE_INLINE float copy_sign(float a, float sign) { return ::copysignf(a, sign); }

@@ -1,0 +1,15 @@
+target_sources(blockwise_bench PRIVATE calls.cpp)
+
+if(BLOCKWISE_ENABLE_FORTRAN)
+  add_library(bench_fortran STATIC fortran_calls.f90)
+  target_link_libraries(bench_fortran PRIVATE Blockwise::fortran)
+  blockwise_fortran_warnings(bench_fortran)
+  target_link_libraries(blockwise_bench PRIVATE bench_fortran)
+  target_compile_definitions(blockwise_bench PRIVATE HAVE_FORTRAN)
+endif()
+
+if(BLOCKWISE_ENABLE_HDF5 AND BLOCKWISE_ENABLE_SERIAL)
+  target_sources(blockwise_bench PRIVATE hdf5.cpp)
+  target_link_libraries(blockwise_bench PRIVATE Blockwise::hdf5 ${blockwise_hdf5_libraries})
+  target_compile_definitions(blockwise_bench PRIVATE HAVE_HDF5)
+endif()

@@ -1,0 +1,5 @@
+add_executable(fortran_sections sections.f90)
+target_link_libraries(fortran_sections PRIVATE Blockwise::fortran)
+blockwise_fortran_warnings(fortran_sections)
+add_test(NAME fortran COMMAND fortran_sections)
+set_tests_properties(fortran PROPERTIES LABELS fortran)
