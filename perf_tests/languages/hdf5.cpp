@@ -52,7 +52,8 @@ public:
     m_chunks.push_back({chunk, stream});
   }
 
-  double through_filter(bool compresses) {
+  /// Checking disturbs the caches, so it has a round of its own.
+  double through_filter(bool compresses, bool checks = false) {
     const auto& filter = *static_cast<const H5Z_class2_t*>(blockwise_hdf5_class());
     double seconds = 0;
     for (const auto& [chunk, stream] : m_chunks) {
@@ -64,12 +65,9 @@ public:
       const std::size_t result = filter.filter(compresses ? 0 : H5Z_FLAG_REVERSE, m_settings.size(),
                                                m_settings.data(), bytes, &capacity, &buffer);
       seconds += timer.seconds();
-      m_plan.decompress(stream, m_values);
-      const void* expected = compresses ? static_cast<void*>(stream.data()) : m_values.data();
-      const bool same = result == (compresses ? stream.size() : chunk.size() * sizeof(float)) &&
-                        std::memcmp(buffer, expected, result) == 0;
+      const bool right = result > 0 && (!checks || matches(compresses, stream, buffer, result));
       H5free_memory(buffer);
-      require(same, "the filter's result differs from that of the C++ call");
+      require(right, "the filter's result differs from that of the C++ call");
     }
     return seconds;
   }
@@ -88,6 +86,14 @@ public:
   }
 
 private:
+  bool matches(bool compresses, const blockwise::Stream<Serial>& stream, const void* result,
+               std::size_t bytes) {
+    m_plan.decompress(stream, m_values);
+    const void* expected = compresses ? static_cast<void*>(stream.data()) : m_values.data();
+    return bytes == (compresses ? stream.size() : m_values.size() * sizeof(float)) &&
+           std::memcmp(result, expected, bytes) == 0;
+  }
+
   std::vector<unsigned> m_settings;
   blockwise::Accuracy m_accuracy;
   Chunk m_values;
@@ -108,8 +114,10 @@ void time_chunks(Case& current, int edge, blockwise_hdf5_mode mode, bool compres
         chunk, Kokkos::subview(whole, along(i / across / across), along(i / across), along(i)));
     trial.add(chunk);
   }
+  trial.through_filter(compresses, true);
+  trial.through_plan(compresses);
   std::vector<double> seconds[2];
-  for (int round = 0; round < (options().small ? 1 : 12); ++round) {
+  for (int round = 0; round < (options().small ? 1 : 11); ++round) {
     seconds[0].push_back(trial.through_filter(compresses));
     seconds[1].push_back(trial.through_plan(compresses));
   }

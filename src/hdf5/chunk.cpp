@@ -52,6 +52,19 @@ template <class T> ArrayShape without_padding(const ArrayRef<const T>& chunk, T 
   return used;
 }
 
+/// Fills what lies outside the box of `used` extents, from `axis` on.
+template <class T>
+void restore_padding(const ArrayRef<T>& chunk, const int64_t* used, T padding, int axis = 0) {
+  const ArrayShape& whole = chunk.shape;
+  const int64_t stride = whole.strides[axis];
+  std::fill(chunk.data + used[axis] * stride, chunk.data + whole.extents[axis] * stride, padding);
+  if (!std::equal(used + axis + 1, used + whole.rank, whole.extents.begin() + axis + 1)) {
+    for (int64_t i = 0; i < used[axis]; ++i) {
+      restore_padding<T>({chunk.data + i * stride, whole}, used, padding, axis + 1);
+    }
+  }
+}
+
 template <class T> uint64_t encode(const Settings& settings, T* values, const Allocate& allocate) {
   swap_if_big_endian(settings, values);
   const T fill = fill_of<T>(settings);
@@ -64,10 +77,7 @@ template <class T> uint64_t encode(const Settings& settings, T* values, const Al
 template <class T>
 void decode(const Settings& settings, const Container& container, const void* stream, T* values) {
   const ArrayShape& chunk = settings.chunk;
-  const int64_t* coded = container.header.extents;
-  if (!std::equal(coded, coded + chunk.rank, chunk.extents.begin())) {
-    std::fill_n(values, chunk.span(), fill_of<T>(settings));
-  }
+  restore_padding<T>({values, chunk}, container.header.extents, fill_of<T>(settings));
   host::PlainCodec<T>().decompress(container, static_cast<const uint32_t*>(stream),
                                    {values, chunk});
   swap_if_big_endian(settings, values);

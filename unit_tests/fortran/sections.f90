@@ -25,6 +25,7 @@ program sections
   call check_section([5, 0, 1], [5, 37, 45], [1, 1, 1])
   call check_section([5, 9, 1], [4, 37, 45], [1, 1, 1])
   call check_lower_ranks()
+  call check_expressions()
   call check_plan_and_region()
   call check_wavelet()
   call check_mistakes()
@@ -101,6 +102,34 @@ contains
     call blockwise_decompress(stream, cells%pressure, status)
     call check(all(cells%pressure == anint(4*plane(7, :))/4) .and. all(cells%tag == 7), &
                "a component of a derived type is wrong")
+  end subroutine
+
+  !> The compiler passes these as temporaries, or with their own bounds.
+  subroutine check_expressions()
+    complex(real32), allocatable :: pairs(:, :, :)
+    real(real32), allocatable, target :: shifted(:, :, :)
+    real(real32), pointer :: backwards(:, :, :)
+
+    allocate (pairs, source=cmplx(field, 9.0))
+    allocate (shifted, source=field)
+    backwards(-7:, 5:, 0:) => shifted(:, 37:0:-1, :)
+    call blockwise_compress(2*field, accuracy, stream, status)
+    call check_restores(2*field)
+    call blockwise_compress(pairs%re, accuracy, stream, status)
+    call check_restores(field)
+    call blockwise_compress(field([3, -1, 8], :, :), accuracy, stream, status)
+    call check_restores(field([3, -1, 8], :, :))
+    call blockwise_compress(backwards, accuracy, stream, status)
+    call check_restores(field(:, 37:0:-1, :))
+  end subroutine
+
+  subroutine check_restores(expected)
+    real(real32), intent(in) :: expected(:, :, :)
+    real(real32), allocatable :: actual(:, :, :)
+    allocate (actual, mold=expected)
+    call blockwise_decompress(stream, actual, status)
+    call expect(blockwise_ok, "")
+    call check(all(abs(actual - expected) <= 1e-3), "an expression was misread")
   end subroutine
 
   subroutine check_plan_and_region()
