@@ -31,7 +31,10 @@ class FilterCase(CommandCase):
     def create(self, accuracy=MODES[0], **options):
         settings = json.loads(self.succeed(f"hdf5-options {accuracy} --json"))
         self.assertEqual(list(settings), ["filter", "cd_values"])
-        filtered = {"compression": settings["filter"], "compression_opts": (*settings["cd_values"],)}
+        filtered = {
+            "compression": settings["filter"],
+            "compression_opts": (*settings["cd_values"],),
+        }
         return self.file.create_dataset(next(self.names), **filtered | options)
 
 
@@ -66,7 +69,9 @@ class ValuesTest(FilterCase):
                 )
                 skipped, stream = dataset.id.read_direct_chunk((0,) * len(shape))
                 self.assertEqual(skipped, 0)
-                np.testing.assert_array_equal(reference_decoder.decode(stream)[0], on_lattice(field))
+                np.testing.assert_array_equal(
+                    reference_decoder.decode(stream)[0], on_lattice(field)
+                )
 
     def test_partial_writes_add_no_error(self):
         random = np.random.default_rng(5)
