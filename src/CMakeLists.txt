@@ -27,8 +27,11 @@ add_library(blockwise_host
   io/boxes.cpp
   io/convert.cpp
   io/file.cpp
+  io/mappings.cpp
   io/npy.cpp
+  io/volume.cpp
   random/host_random.cpp
+  rows/host_transpose.cpp
   rows/rows.cpp
   sort/simd_sort.cpp
   sparse/packed_format.cpp
@@ -89,6 +92,13 @@ foreach(target blockwise_host blockwise)
   blockwise_warnings(${target})
 endforeach()
 
+add_subdirectory(c_api)
+if(BLOCKWISE_ENABLE_FORTRAN)
+  add_subdirectory(fortran)
+endif()
+if(BLOCKWISE_ENABLE_HDF5)
+  add_subdirectory(hdf5)
+endif()
 if(BLOCKWISE_BUILD_COMMAND)
   add_subdirectory(cli)
 endif()

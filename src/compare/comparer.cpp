@@ -4,7 +4,7 @@
 
 #include <blockwise/error.hpp>
 
-#include <cfloat>
+#include <utility>
 
 namespace blockwise::detail::comparing {
 namespace {
@@ -68,16 +68,16 @@ Job job_for(const Comparer::Array& expected, const Comparer::Array& actual, Rule
   const auto either = [&](auto holds) {
     return holds(facts_of(expected.type)) || holds(facts_of(actual.type));
   };
-  const auto has_digits = [&](int digits) {
-    return either([=](const DTypeFacts& type) { return type.digits == digits; });
-  };
-  rule.spacing = has_digits(FLT_MANT_DIG)   ? Spacing::single
-                 : has_digits(DBL_MANT_DIG) ? Spacing::twice
-                                            : Spacing::whole;
+  rule.spacing = spacing_of(expected.type, actual.type);
+  if (rule.spacing == Spacing::whole) { // a distance in ulps is then the error itself
+    rule.atol = min(rule.atol, std::exchange(rule.ulps, HUGE_VAL));
+  }
   const bool complex = either([](const DTypeFacts& type) { return type.kind == 'c'; });
   const bool wide = either([](const DTypeFacts& type) { return type.digits > DBL_MANT_DIG; });
-  return {{expected.data, expected.type},
-          {actual.data, actual.type},
+  const auto operand = [](const Comparer::Array& array) {
+    return Operand{array.data, array.type == DType::boolean ? DType::uint8 : array.type};
+  };
+  return {operand(expected), operand(actual),
           complex ? Form::complex
           : wide  ? Form::wide
                   : Form::real,
@@ -86,19 +86,12 @@ Job job_for(const Comparer::Array& expected, const Comparer::Array& actual, Rule
 
 double largest_size(const ValueRange& range) { return max(0.0, max(-range.lowest, range.highest)); }
 
-/// Without fill values, unless they would leave a single value, as in a mask of zeros and ones.
-long double width_of(const ValueRange& range) {
-  const bool spread = range.low() < range.high();
-  return static_cast<long double>(spread ? range.high() : range.highest) -
-         (spread ? range.low() : range.lowest);
-}
-
 /// What brings values up to `largest` to where their squares, and sums of those, are doubles.
 double scale_for(double largest) {
   return largest > 0x1p450 ? 0x1p-600 : largest > 0 && largest < 0x1p-450 ? 0x1p600 : 1;
 }
 
-Value value_of(DType type, const uint8_t* bytes) {
+Value value_of(DType type, const void* bytes) {
   Value result;
   with_type(type, [&](auto value) {
     using T = decltype(value);
@@ -133,6 +126,12 @@ double ratio(long double error, long double size) {
 }
 
 } // namespace
+
+std::pair<double, double> ends_of(const ValueRange& range) {
+  return range.low() == range.high() && range.lowest < range.highest
+             ? std::pair(range.lowest, range.highest)
+             : std::pair(range.low(), range.high());
+}
 
 Comparer::Comparer(const Criterion& criterion, Nans nans) {
   const DefaultFloatMode mode;
@@ -211,7 +210,8 @@ Comparison Comparer::report() const {
                      ratio(l2, std::sqrt(m_sums[squared_sizes])),
                      ratio(m_largest_error, largest_size(m_range))};
   const long double rmse = l2 / std::sqrt(max<long double>(report.size - m_counts[left_out], 1));
-  const long double peak = m_complex ? largest_size(m_range) : width_of(m_range);
+  const auto [low, high] = ends_of(m_range);
+  const long double peak = m_complex ? largest_size(m_range) : static_cast<long double>(high) - low;
   report.rmse = double(rmse);
   report.psnr = rmse == 0 ? HUGE_VAL : double(20 * std::log10(peak / rmse));
   report.passed = std::visit(Passes{report}, report.criterion);

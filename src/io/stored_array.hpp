@@ -8,12 +8,13 @@
 
 namespace blockwise::detail {
 
+inline constexpr PerAxis single_cell{1, 1, 1, 1, 1, 1, 1, 1};
+
 struct StoredArray {
   ArrayInfo info;
   FileKind kind = FileKind::raw;
-  std::uint64_t offset = 0; ///< of the first value, in bytes
-  /// A volume lies block after block. Elsewhere this is all ones.
-  PerAxis block{1, 1, 1, 1, 1, 1, 1, 1};
+  std::uint64_t offset = 0;    ///< of the first value, in bytes
+  PerAxis block = single_cell; ///< a volume lies block after block
 };
 
 struct OpenArray {
@@ -35,6 +36,13 @@ bool parse_type_string(const std::string& text, ArrayInfo& info);
 /// The header of a .npy file, and the array that a file's header describes.
 std::string npy_header(const ArrayInfo& info);
 StoredArray read_npy_header(const InputFile& file);
+
+/// Block edges along x, y and z, and then the counts of blocks.
+using VolumeHeader = std::array<std::int32_t, 6>;
+
+/// The same two of a volume. The first also sets the array's block.
+std::string volume_header(StoredArray& stored, const BlockShape& block);
+StoredArray read_volume_header(const InputFile& file);
 
 /// Writes the header. The format's order, if it has one, replaces that of `info`.
 StoredArray start_array(const OutputFile& file, const FileFormat& format, ArrayInfo info);

@@ -50,8 +50,8 @@ void check_reads(const blockwise::ArrayFile& file, const Array<float>& array, La
 
 TEST_CASE("either order goes to and from every layout, whole and in boxes", "[io]") {
   const Folder folder;
-  for (const Extents& extents :
-       std::vector<Extents>{{1, 1, 1}, {3, 5, 7}, {70, 65, 130}, {3, 2, 140001}, {50001, 1, 3}}) {
+  for (const Extents& extents : std::vector<Extents>{
+           {1, 1, 1}, {3, 5, 7}, {70, 65, 130}, {3, 2, 200001}, {50001, 1, 3}, {300, 4, 1100}}) {
     const auto array = noise<float>(extents);
     for (const Order order : {Order::c, Order::fortran}) {
       const std::string bytes = bytes_in_order(array, order);
@@ -67,6 +67,20 @@ TEST_CASE("either order goes to and from every layout, whole and in boxes", "[io
       check_reads<double>(file, array, Layout::left);
     }
   }
+}
+
+TEMPLATE_TEST_CASE("layouts are turned on every instruction set", "[io]", float, double) {
+  const Folder folder;
+  const auto array = noise<TestType>({37, 3, 50});
+  const std::string bytes = bytes_in_order(array, Order::fortran);
+  for_each_host_target([&] {
+    blockwise::write_raw(Exec(), folder / "a", Placed(array).view(), Order::fortran);
+    CHECK(bool(folder.read("a") == bytes));
+    const Placed restored(Array<TestType>(array.extents), Layout::right_with_halo);
+    const blockwise::ArrayInfo info{blockwise::dtype_of<TestType>, {37, 3, 50}, Order::fortran};
+    blockwise::read_array(Exec(), blockwise::open_raw(folder / "a", info), restored.view());
+    CHECK(same_bits(restored.fetch().values, array.values));
+  });
 }
 
 TEST_CASE("volumes lie block after block", "[io]") {
@@ -105,6 +119,29 @@ TEMPLATE_TEST_CASE("a .npy file keeps the View's type and order", "[io]", std::i
   }
 }
 
+template <class T, class Stored>
+void check_widening(const std::string& type, const std::vector<Stored>& stored,
+                    const std::vector<T>& expected) {
+  const Folder folder;
+  const auto path = folder.write("a.npy", npy_start("'" + type + "'", "(2,)") + bytes_in(stored));
+  const auto view =
+      blockwise::load_array<Kokkos::View<T*, Exec>>(Exec(), blockwise::open_npy(path));
+  INFO(type);
+  CHECK(same_bits(to_vector(view), expected));
+}
+
+TEST_CASE("every kind of value widens in every memory space", "[io]") {
+  using Complex = Kokkos::complex<double>;
+  check_widening<std::int8_t, std::uint8_t>("|b1", {0, 7}, {0, 1});
+  check_widening<std::int64_t, std::int8_t>("|i1", {-128, 127}, {-128, 127});
+  check_widening<float, std::uint16_t>(">u2", {0xFEFF, 1}, {65534, 256});
+  check_widening<double, std::uint32_t>("<u4", {UINT32_MAX, 1}, {UINT32_MAX, 1});
+  check_widening<double, std::uint16_t>("<f2", {0xC100, 1}, {-2.5, 0x1p-24});
+  check_widening<double, float>("<f4", {0x1p-149F, -0.0F}, {0x1p-149, -0.0});
+  check_widening<Complex, float>("<f4", {1, 2}, {{1, 0}, {2, 0}});
+  check_widening<Complex, float>("<c8", {1, 2, 3, 4}, {{1, 2}, {3, 4}});
+}
+
 TEST_CASE("new Views of any rank are loaded", "[io]") {
   const Folder folder;
   const auto load = [&](auto view, const std::string& shape, const std::vector<float>& values) {
@@ -114,6 +151,7 @@ TEST_CASE("new Views of any rank are loaded", "[io]") {
   };
   CHECK(load(Kokkos::View<double, Exec>(), "()", {2.5})() == 2.5);
   CHECK(load(Kokkos::View<float**, Exec>(), "(7, 0)", {}).extent(0) == 7);
+  CHECK(load(Kokkos::View<float*, Kokkos::HostSpace>(), "(2,)", {4, 5})(1) == 5);
   using Pairs = Kokkos::View<float* [2], Kokkos::LayoutLeft, Exec>;
   CHECK(load(Pairs(), "(3, 2)", {0, 1, 2, 3, 4, 5})(1, 1) == 3);
   CHECK_THROWS_WITH(load(Pairs(), "(1, 3)", {0, 1, 2}),
