@@ -47,6 +47,7 @@ target_include_directories(blockwise_host PUBLIC
 target_compile_features(blockwise_host PUBLIC cxx_std_17)
 target_link_libraries(blockwise_host PRIVATE hwy::hwy hwy::hwy_contrib Threads::Threads)
 blockwise_host_only(blockwise_host)
+blockwise_add_build_info(blockwise_host)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # A line of 32 vectors stays in registers only if its loops are unrolled completely.
   target_compile_options(blockwise_host PRIVATE

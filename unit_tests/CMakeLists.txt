@@ -53,13 +53,14 @@ foreach(backend IN LISTS blockwise_backends)
     sparse/inserts.cpp
     sparse/regions.cpp
     sparse/stencils.cpp
+    tools/conduct.cpp
     wavelet/wavelet.cpp)
   target_compile_definitions(${target} PRIVATE BLOCKWISE_TEST_SPACE=${space_${backend}})
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${target} PRIVATE test_main hwy::hwy mpfr_reference)
   blockwise_use_kokkos_kernels(${target})
   blockwise_warnings(${target})
-  foreach(part wavelet compress erf random sort sparse compare io)
+  foreach(part wavelet compress erf random sort sparse compare io tools)
     if(backend STREQUAL "openmp")
       foreach(threads 2 5)
         blockwise_add_test(${part}.openmp.${threads} openmp ${part} OMP_NUM_THREADS=${threads})
@@ -132,13 +133,29 @@ if(BLOCKWISE_ENABLE_HDF5)
   add_subdirectory(hdf5)
 endif()
 
+# The package is moved after it is installed, which it must survive.
 set(prefix ${CMAKE_CURRENT_BINARY_DIR}/prefix)
 add_test(NAME package.install
-         COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})
-add_test(NAME package.use
-         COMMAND ${CMAKE_CTEST_COMMAND} --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/package package
-                 --build-generator ${CMAKE_GENERATOR}
-                 --build-options -DBlockwise_ROOT=${prefix} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
-                 --test-command quick_start)
+         COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DPREFIX=${prefix}
+                 -P ${CMAKE_CURRENT_SOURCE_DIR}/package/install.cmake)
 set_tests_properties(package.install PROPERTIES LABELS package FIXTURES_SETUP installed)
-set_tests_properties(package.use PROPERTIES LABELS package FIXTURES_REQUIRED installed)
+
+function(blockwise_test_project name source)
+  add_test(NAME package.${name}
+           COMMAND ${CMAKE_CTEST_COMMAND} --build-and-test ${source} installed_${name}
+                   --build-generator ${CMAKE_GENERATOR}
+                   --build-options --no-warn-unused-cli -DBlockwise_ROOT=${prefix}
+                                   -DCatch2_DIR=${Catch2_DIR} -DKokkosKernels_DIR=${KokkosKernels_DIR}
+                                   -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
+                   --test-command ${ARGN})
+  set_tests_properties(package.${name} PROPERTIES LABELS package FIXTURES_REQUIRED installed
+                                                  ENVIRONMENT OMP_PROC_BIND=false)
+endfunction()
+blockwise_test_project(headers ${CMAKE_CURRENT_SOURCE_DIR}/package quick_start)
+blockwise_test_project(examples ${PROJECT_SOURCE_DIR}/examples
+                       ${CMAKE_CTEST_COMMAND} --output-on-failure --no-tests=error)
+if(BLOCKWISE_BUILD_COMMAND)
+  add_test(NAME package.command COMMAND ${prefix}/${CMAKE_INSTALL_BINDIR}/blockwise --version)
+  set_tests_properties(package.command PROPERTIES LABELS package FIXTURES_REQUIRED installed
+                       PASS_REGULAR_EXPRESSION "^blockwise ${PROJECT_VERSION}.*back ends: [a-z]")
+endif()

@@ -1,7 +1,7 @@
 /// A map from 64-bit cell indices to values, kept in dense blocks, that kernels can insert into.
 ///
-/// A call that is not const ends the life of the map's Readers and Updaters. An Editor lives until
-/// the reserve of edits changes. Make all calls on one instance, or fence between instances, and
+/// Readers and Updaters end when the map next changes its cells, values or memory from the host; an
+/// Editor lives as long as the map. Make all calls on one instance, or fence between instances, and
 /// from one host thread at a time.
 #pragma once
 
@@ -68,7 +68,7 @@ public:
 
   [[nodiscard]] Reader reader() const { return Reader(blocks()); }
   [[nodiscard]] Updater updater() { return Updater(blocks()); }
-  [[nodiscard]] Editor editor() { return Editor(m_store->log, staged()); }
+  [[nodiscard]] Editor editor() { return Editor(m_store->log_directory.data()); }
 
   // Edits. A flush takes no operation, for `Replace`; one for all properties; or `on<P>(operation)`
   // for some, and then `Keep` for the others. All these calls fence.
@@ -147,6 +147,8 @@ public:
   template <int P, class Exec, class Cells, class Values, class Operation = Replace>
   void insert(const Exec& exec, const Cells& cells, const Values& values,
               const Operation& operation = {}) {
+    static_assert(detail::sparse::named_property<Operation> < 0,
+                  "insert<P> takes the operation itself, without on<P>.");
     const std::int64_t count = detail::sparse::length_of<Exec>(cells);
     detail::sparse::check_length<Exec>(__func__, values, count);
     edit_each(
@@ -175,7 +177,7 @@ public:
   }
 
   /// Erases all cells, and keeps the memory.
-  template <class Exec> void clear(const Exec& exec) { Slots<Exec>::clear(exec, *m_store); }
+  template <class Exec> void clear(const Exec& exec) { Slots<Exec>::truncate(exec, *m_store, 0); }
 
   /// Spares later flushes the copy that growing takes.
   template <class Exec> void reserve_blocks(const Exec& exec, std::int64_t count) {
@@ -188,10 +190,15 @@ public:
     Slots<Exec>::shrink(exec, *m_store);
   }
 
-  /// Reads one cell from the host, wherever the map lies. Fences.
+  /// Reads one cell from the host. Fences.
   template <int P = 0, class Exec>
   [[nodiscard]] Value<P> get(const Exec& exec, const Index& index) const {
-    return detail::sparse::read_one<P, Value<P>, Memory>(exec, reader(), index);
+    if constexpr (std::is_same_v<Memory, Kokkos::HostSpace>) {
+      exec.fence();
+      return reader().template get<P>(index);
+    } else {
+      return detail::sparse::read_one<P, Value<P>, Memory, Checked<Exec>>(exec, reader(), index);
+    }
   }
 
   /// Reads `cells(i)` into `values(i)`.
@@ -211,9 +218,14 @@ public:
                     detail::sparse::VisitCell<Blocks, Visit>{blocks(), visit});
   }
 
-  /// Calls `visit(cell, partial)` as `Kokkos::parallel_reduce` would, into a variable or reducer.
+  /// Calls `visit(cell, partial)`, and sums into a variable or View, or reduces with a Kokkos
+  /// reducer.
   template <class Exec, class Visit, class Result>
   void reduce_cells(const Exec& exec, const Visit& visit, Result&& result) const {
+    static_assert(
+        !detail::sparse::has_join<Visit,
+                                  typename detail::sparse::Reduced<std::decay_t<Result>>::Type>,
+        "reduce_cells does not use a functor's join. Pass a Kokkos reducer instead.");
     const detail::sparse::OverCells<Checked<Exec>, detail::sparse::VisitCell<Blocks, Visit>, false,
                                     typename detail::sparse::Reduced<std::decay_t<Result>>::Type>
         loop{{m_store->masks(), nullptr, 0}, m_store->word_count(), {blocks(), visit}};

@@ -1,5 +1,6 @@
 /// How a flush merges a cell's value with one that was inserted: `value = operation(value, next)`.
-/// Your own operation is any functor of that form. Those here take arrays component by component.
+/// Your own operation is any functor of that form that does not throw. Those here take arrays
+/// component by component.
 #pragma once
 
 #include <blockwise/detail/sparse/scalar_merges.hpp>

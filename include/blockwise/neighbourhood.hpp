@@ -77,4 +77,24 @@ private:
   const std::uint8_t* m_padded_active;
 };
 
+namespace detail::sparse {
+
+template <class Stencil, class = void> inline constexpr bool has_one_signature = false;
+template <class Stencil>
+inline constexpr bool has_one_signature<Stencil, std::void_t<decltype(&Stencil::operator())>> =
+    true;
+
+template <class Stencil, class Blocks, class... Results>
+BLOCKWISE_INLINE void call_stencil(const Stencil& stencil, SparseNeighbourhood<Blocks> around,
+                                   Results&... results) {
+  static_assert(std::is_void_v<decltype(stencil(around, results...))>,
+                "A stencil assigns its results, and returns nothing.");
+  if constexpr (has_one_signature<Stencil>) {
+    static_assert(!std::is_invocable_v<const Stencil&, decltype(around)&, Results...>,
+                  "A stencil must take its results by reference.");
+  }
+  stencil(around, results...);
+}
+
+} // namespace detail::sparse
 } // namespace blockwise

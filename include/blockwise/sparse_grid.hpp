@@ -110,8 +110,8 @@ public:
 
   /// Inserts the cells of a message, moved by `shift`. It may come from a grid of any block edge.
   template <class Exec, class... Operations>
-  void unpack(const Exec& exec, const Message& message, const Coord<Dim>& shift = {},
-              const Operations&... operations) {
+  void unpack(const Exec& exec, const typename Message::const_type& message,
+              const Coord<Dim>& shift = {}, const Operations&... operations) {
     const detail::sparse::PackedCells cells = detail::sparse::Packing<Checked<Exec>>::open(
         __func__, exec, this->store(), message.data(), message.size());
     this->reserve_edits(exec, cells.numbering.count);

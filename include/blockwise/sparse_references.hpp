@@ -123,22 +123,22 @@ public:
       if constexpr (sizeof...(Types) == 1) {
         insert<0>(values...);
       } else {
-        m_editor.m_log.append(m_address, detail::sparse::insert_all, {}, [&](std::uint32_t at) {
+        m_editor.log().append(m_address, detail::sparse::insert_all, {}, [&](std::uint32_t at) {
           int property = 0;
-          ((static_cast<Types*>(m_editor.m_staged.at[property++])[at] = values), ...);
+          ((static_cast<Types*>(m_editor.m_directory->staged.at[property++])[at] = values), ...);
         });
       }
     }
 
     template <int P> BLOCKWISE_INLINE void insert(const Type<P>& value) const {
-      m_editor.m_log.append(m_address, sizeof...(Types) == 1 ? detail::sparse::insert_all : P,
+      m_editor.log().append(m_address, sizeof...(Types) == 1 ? detail::sparse::insert_all : P,
                             detail::sparse::ShortValue::of(value), [&](std::uint32_t at) {
-                              m_editor.m_staged.template of<P>()[at] = value;
+                              m_editor.m_directory->staged.template of<P>()[at] = value;
                             });
     }
 
     BLOCKWISE_INLINE void erase() const {
-      m_editor.m_log.append(m_address, detail::sparse::erase_cell, {true, 0},
+      m_editor.log().append(m_address, detail::sparse::erase_cell, {true, 0},
                             [](std::uint32_t /*at*/) {});
     }
 
@@ -148,8 +148,8 @@ public:
   };
 
   SparseEditor() = default;
-  SparseEditor(const detail::sparse::EditLog& log, const Values& staged)
-      : m_log(log), m_staged(staged) {}
+  explicit SparseEditor(const void* directory)
+      : m_directory(static_cast<const Directory*>(directory)) {}
 
   /// Gives the cell all its properties.
   BLOCKWISE_INLINE void insert(const Index& index, const Types&... values) const {
@@ -168,17 +168,31 @@ public:
     const detail::sparse::Address block = Indexing::address_of(index);
     Kokkos::parallel_for(Kokkos::TeamVectorRange(member, int(Indexing::block_size)),
                          [&](int offset) {
-                           fill(Cell(*this, {block.key, offset, block.valid}));
+                           Cell own(*this, {block.key, offset, block.valid});
+                           fill(own);
                          });
   }
 
 private:
+  /// A GPU loads it once; a CPU would gain nothing from a copy.
+#if defined(BLOCKWISE_DEVICE_PASS)
+  BLOCKWISE_INLINE detail::sparse::EditLog log() const { return m_directory->log; }
+#else
+  [[nodiscard]] BLOCKWISE_INLINE const detail::sparse::EditLog& log() const {
+    return m_directory->log;
+  }
+#endif
+
   [[nodiscard]] BLOCKWISE_INLINE Cell cell(const Index& index) const {
     return Cell(*this, Indexing::address_of(index));
   }
 
-  detail::sparse::EditLog m_log;
-  Values m_staged;
+  /// The log moves when it grows, and this does not.
+  struct Directory {
+    detail::sparse::EditLog log;
+    Values staged;
+  };
+  const Directory* m_directory = nullptr;
 };
 
 } // namespace blockwise

@@ -37,14 +37,10 @@ template <class Kernel> struct ReduceFunctor {
 template <class Kernel>
 typename Kernel::Result reduce_teams(const char* label, const DeviceSpace& exec, int teams,
                                      const Kernel& kernel) {
-#if defined(BLOCKWISE_ENABLE_CUDA)
-  using Bounds = Kokkos::LaunchBounds<Kernel::team_size, Kernel::resident_teams>;
-#else
-  using Bounds = Kokkos::LaunchBounds<Kernel::team_size, 1>;
-#endif
   typename Kernel::Result result;
   // Over a range, older versions of Kokkos would start too few threads to fill a GPU.
-  const Kokkos::TeamPolicy<DeviceSpace, Bounds> policy(exec, teams, Kernel::team_size);
+  const BoundedTeams<Kernel::team_size, Kernel::resident_teams> policy(exec, teams,
+                                                                       Kernel::team_size);
   Kokkos::parallel_reduce(label, light_weight(policy), ReduceFunctor<Kernel>{kernel}, result);
   return result;
 }

@@ -2,7 +2,7 @@
 #include "cli/file_options.hpp"
 #include "cli/print.hpp"
 
-#include <blockwise/config.hpp>
+#include <blockwise/version.hpp>
 
 #include <CLI/CLI.hpp>
 
@@ -33,7 +33,7 @@ CLI::Option* add_value(CLI::App& command, const char* name, Value& value, const 
 class CommandLine {
 public:
   CommandLine() {
-    m_app.set_version_flag("--version", "blockwise " BLOCKWISE_VERSION);
+    m_app.set_version_flag("--version", to_string(build_info()));
     m_app.require_subcommand(0, 1);
     add_compress();
     add_decompress();

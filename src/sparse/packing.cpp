@@ -173,6 +173,7 @@ void Packing<Exec>::load(const Exec& exec, StoreOf<Exec>& store, const std::stri
 
   // The log stays, and with it the Editors.
   loaded.reserved_edits = store.reserved_edits;
+  loaded.log_directory = store.log_directory;
   loaded.log_memory = store.log_memory;
   loaded.log = store.log;
   loaded.staged = store.staged;

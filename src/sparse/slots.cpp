@@ -85,8 +85,9 @@ template <class Exec> void Slots<Exec>::shrink(const Exec& exec, StoreOf<Exec>& 
   }
 }
 
-template <class Exec> void Slots<Exec>::clear(const Exec& exec, StoreOf<Exec>& store) {
-  store.block_count = 0;
+template <class Exec>
+void Slots<Exec>::truncate(const Exec& exec, StoreOf<Exec>& store, int64_t count) {
+  store.block_count = count;
   store.cache.has_neighbours = false;
   store.cache.cell_count.reset();
   index(exec, store);

@@ -39,7 +39,13 @@ void Staging<Exec>::resize(const Exec& exec, StoreOf<Exec>& store, int64_t edits
   }
   EditLog log = cut_for(exec, edits);
   std::vector<char*> staged(store.schema.property_count());
-  RawBytes<typename Exec::memory_space> memory;
+  using Memory = typename Exec::memory_space;
+  const std::size_t staged_bytes = staged.size() * sizeof(char*);
+  if (store.log_directory.size() == 0) {
+    store.log_directory =
+        allocate_bytes<Memory>(exec, "blockwise::sparse::edits", sizeof(log) + staged_bytes);
+  }
+  RawBytes<Memory> memory;
   lend_from(exec, memory, "blockwise::sparse::edits", [&](auto take) {
     const int64_t room = int64_t(log.stripe_count) * log.stripe_length;
     take(log.stripes, log.stripe_count);
@@ -51,6 +57,9 @@ void Staging<Exec>::resize(const Exec& exec, StoreOf<Exec>& store, int64_t edits
     }
   });
   set_to_zero(exec, log.stripes, reinterpret_cast<char*>(log.runs) - memory.data());
+  copy_bytes<Memory, Kokkos::HostSpace>(exec, store.log_directory.data(), &log, sizeof(log));
+  copy_bytes<Memory, Kokkos::HostSpace>(exec, store.log_directory.data() + sizeof(log),
+                                        staged.data(), staged_bytes);
   exec.fence();
   store.log_memory = memory;
   store.log = log;

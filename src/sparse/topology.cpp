@@ -105,6 +105,23 @@ template <class Exec> void add_reached_blocks(const Exec& exec, StoreOf<Exec>& s
   Slots<Exec>::append(exec, store, added);
 }
 
+template <class Exec> void grow_masks(const Exec& exec, StoreOf<Exec>& store, Reach reach) {
+  int* scratch = nullptr;
+  lend_from(exec, store.cache.per_block, "blockwise::sparse::per_block",
+            [&](auto take) { take(scratch, 2 * store.block_count); });
+  uint32_t* masks = store.masks();
+  uint32_t* grown = Removal<Exec>::marks(exec, store);
+  const WithinReach<false> near_active{store.schema.lattice, masks,
+                                       Topology<Exec>::neighbours(exec, store), reach};
+  for_each(
+      "blockwise::sparse::grow_masks", exec, store.word_count(),
+      KOKKOS_LAMBDA(int64_t word) { grown[word] = masks[word] == ~0U ? ~0U : near_active(word); });
+  using Memory = typename Exec::memory_space;
+  copy_bytes<Memory, Memory>(exec, masks, grown, store.word_count() * sizeof(uint32_t));
+  store.cache.cell_count.reset();
+  Removal<Exec>::free_empty(exec, store, nullptr, store.block_count, scratch);
+}
+
 } // namespace
 
 template <class Exec>
@@ -140,21 +157,14 @@ void Topology<Exec>::dilate(const Exec& exec, StoreOf<Exec>& store, Reach reach)
       fail(__func__, "the cells would pass the limit of ", lattice.limit(), " along axis ", axis);
     }
   }
-  add_reached_blocks(exec, store, reach);
-
-  int* scratch = nullptr;
-  lend_from(exec, store.cache.per_block, "blockwise::sparse::per_block",
-            [&](auto take) { take(scratch, 2 * store.block_count); });
-  uint32_t* masks = store.masks();
-  uint32_t* grown = Removal<Exec>::marks(exec, store);
-  const WithinReach<false> near_active{lattice, masks, neighbours(exec, store), reach};
-  for_each(
-      "blockwise::sparse::grow_masks", exec, store.word_count(),
-      KOKKOS_LAMBDA(int64_t word) { grown[word] = masks[word] == ~0U ? ~0U : near_active(word); });
-  using Memory = typename Exec::memory_space;
-  copy_bytes<Memory, Memory>(exec, masks, grown, store.word_count() * sizeof(uint32_t));
-  store.cache.cell_count.reset();
-  Removal<Exec>::free_empty(exec, store, nullptr, store.block_count, scratch);
+  const int64_t old_count = store.block_count;
+  try {
+    add_reached_blocks(exec, store, reach);
+    grow_masks(exec, store, reach);
+  } catch (...) { // for want of memory, before any mask has changed
+    Slots<Exec>::truncate(exec, store, old_count);
+    throw;
+  }
 }
 
 template <class Exec>

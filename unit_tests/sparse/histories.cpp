@@ -292,6 +292,10 @@ TEST_CASE("Loops and updaters reach each active cell once", "[sparse]") {
   map.reduce_cells(
       Exec(), KOKKOS_LAMBDA(const Small::Cell& cell, int64_t& own) { own += cell.get(); }, sum);
   CHECK(sum == expected_sum);
+  const Kokkos::View<int, Exec::memory_space> count("count");
+  map.reduce_cells(
+      Exec(), KOKKOS_LAMBDA(Small::Cell& /*cell*/, int& own) { ++own; }, count);
+  CHECK(Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), count)() == 1200);
   uint64_t last = 0;
   map.reduce_cells(
       Exec(),

@@ -129,6 +129,17 @@ TEST_CASE("edit grows the reserve and runs the kernel again", "[sparse]") {
   CHECK(map.cell_count(Exec()) == 5000);
 }
 
+TEST_CASE("An editor outlives any change of the reserve", "[sparse]") {
+  Map map{Exec()};
+  const Map::Editor editor = map.editor();
+  map.insert(Exec(), placed(first_cells(5000)), List<float>("zeros", 5000));
+  map.shrink_to_fit(Exec());
+  map.reserve_edits(Exec(), 3);
+  stage_cells(editor, 3, 10000);
+  map.flush(Exec());
+  CHECK(read(map, {10000, 20000}) == std::vector<float>{1, 2});
+}
+
 TEST_CASE("Calls that would lose staged edits refuse", "[sparse]") {
   Map map{Exec()};
   map.reserve_edits(Exec(), 10);
@@ -210,6 +221,8 @@ TEST_CASE("Properties that a flush or an insert does not name stay intact", "[sp
              std::tuple(placed<int>({1, 2, 3}), vectors, List<bool>("flags", 3)));
   CHECK(values_of<0>(map) == std::vector{2, 6, 3, 1});
   CHECK(map.get<1>(Exec(), 200)[1] == 21);
+  map.scatter<1>(Exec(), List<Vector>("zeros", 4));
+  CHECK(map.get<1>(Exec(), 200)[1] == 0);
 }
 
 TEST_CASE("Sums have the same bits whatever the order of the inserts", "[sparse]") {

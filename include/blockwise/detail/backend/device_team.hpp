@@ -194,17 +194,20 @@ template <class Kernel> struct TeamFunctor {
   }
 };
 
-/// Runs `functor(member)`. A multiprocessor should have registers for `Resident` teams of
-/// `MostThreads`.
+/// A multiprocessor should have registers for `Resident` teams of `MostThreads`. HIP would take
+/// that for a count of waves.
+template <int MostThreads, int Resident>
+#if defined(BLOCKWISE_ENABLE_CUDA)
+using BoundedTeams = Kokkos::TeamPolicy<DeviceSpace, Kokkos::LaunchBounds<MostThreads, Resident>>;
+#else
+using BoundedTeams = Kokkos::TeamPolicy<DeviceSpace, Kokkos::LaunchBounds<MostThreads, 1>>;
+#endif
+
+/// Runs `functor(member)`.
 template <int MostThreads, int Resident, class Functor>
 void launch_teams(const char* label, const DeviceSpace& exec, int teams, int threads,
                   std::size_t scratch_bytes, const Functor& functor) {
-#if defined(BLOCKWISE_ENABLE_CUDA)
-  using Bounds = Kokkos::LaunchBounds<MostThreads, Resident>;
-#else
-  using Bounds = Kokkos::LaunchBounds<MostThreads, 1>; // HIP counts waves, not teams
-#endif
-  Kokkos::TeamPolicy<DeviceSpace, Bounds> policy(exec, teams, threads);
+  BoundedTeams<MostThreads, Resident> policy(exec, teams, threads);
   policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes));
   Kokkos::parallel_for(label, light_weight(policy), functor);
 }

@@ -81,8 +81,9 @@ private:
     for (int i = 0; i < length; ++i) {
       along = start + i;
       if (All || get_bit(active, i)) {
-        stencil(SparseNeighbourhood<Blocks>({blocks, neighbours, slot, within}, reads),
-                out.LineOf<P>::at[i]...);
+        call_stencil(stencil,
+                     SparseNeighbourhood<Blocks>({blocks, neighbours, slot, within}, reads),
+                     out.LineOf<P>::at[i]...);
       }
     }
     BLOCKWISE_UNROLL

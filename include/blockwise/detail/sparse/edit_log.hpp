@@ -88,7 +88,7 @@ struct ShortValue {
   }
 };
 
-struct EditLog {
+struct alignas(16) EditLog {
   Stripe* stripes;
   Run* runs;
   std::uint16_t* offsets;

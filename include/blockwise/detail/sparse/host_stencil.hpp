@@ -93,9 +93,11 @@ private:
       const int64_t start = Blocks::cell_in(slot, first);
       const Triple row = Own::within_block(first);
       const auto run = [&](int i, auto&... values) {
-        stencil(SparseNeighbourhood<Blocks>({blocks, neighbours, slot, {row.x + i, row.y, row.z}},
-                                            {reads}, padded, padded_active),
-                values...);
+        call_stencil(
+            stencil,
+            SparseNeighbourhood<Blocks>({blocks, neighbours, slot, {row.x + i, row.y, row.z}},
+                                        {reads}, padded, padded_active),
+            values...);
       };
       (fetch_early(results.template of<P>() +
                    min(start + Blocks::block_size, block_count * Blocks::block_size - 1)),

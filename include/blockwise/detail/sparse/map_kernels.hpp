@@ -50,7 +50,8 @@ template <class Blocks, class Visit> struct VisitCell {
   Visit visit;
 
   template <class... Rest> BLOCKWISE_INLINE void operator()(int64_t cell, Rest&... rest) const {
-    visit(SparseCell<Blocks>(blocks, cell), rest...);
+    SparseCell<Blocks> own(blocks, cell);
+    visit(own, rest...);
   }
 };
 
@@ -60,7 +61,8 @@ template <class Exec, class Blocks, class Visit> struct VisitBlock {
 
   BLOCKWISE_INLINE void
   operator()(const typename Kokkos::TeamPolicy<Exec>::member_type& member) const {
-    visit(member, SparseBlock<Blocks>(blocks, member.league_rank()));
+    SparseBlock<Blocks> own(blocks, member.league_rank());
+    visit(member, own);
   }
 };
 
@@ -70,6 +72,11 @@ template <class Exec, class Blocks, class Predicate> struct MarkCells {
   Predicate doomed;
   uint32_t* marks;
 
+  [[nodiscard]] BLOCKWISE_INLINE bool is_doomed(int64_t cell) const {
+    SparseCell<Blocks> own(blocks, cell);
+    return doomed(own);
+  }
+
   static int64_t count(int64_t words) { return runs_on_host<Exec> ? words : words * 32; }
 
   BLOCKWISE_INLINE void operator()(int64_t i) const {
@@ -77,10 +84,10 @@ template <class Exec, class Blocks, class Predicate> struct MarkCells {
       uint32_t bits = 0;
       for (uint32_t left = blocks.masks[i]; left != 0; left &= left - 1) {
         const int bit = trailing_zeros(left);
-        bits |= uint32_t(bool(doomed(SparseCell<Blocks>(blocks, i * 32 + bit)))) << bit;
+        bits |= uint32_t(is_doomed(i * 32 + bit)) << bit;
       }
       marks[i] = bits;
-    } else if (is_active(blocks.masks, i) && doomed(SparseCell<Blocks>(blocks, i))) {
+    } else if (is_active(blocks.masks, i) && is_doomed(i)) {
       Kokkos::atomic_fetch_or(marks + (i >> 5), 1U << (i & 31));
     }
   }
@@ -167,20 +174,14 @@ template <int P, class Reader, class T> struct ReadCell {
 
 template <int P, class T, class Memory, class Exec, class Reader, class Index>
 T read_one(const Exec& exec, const Reader& reader, const Index& index) {
-  if constexpr (std::is_same_v<Memory, Kokkos::HostSpace>) {
-    exec.fence();
-    return reader.template get<P>(index);
-  } else {
 
-    const RawBytes<Memory> bytes =
-        allocate_bytes<Memory>(exec, "blockwise::sparse::get", sizeof(T));
-    for_each("blockwise::sparse::get", exec, 1,
-             ReadCell<P, Reader, T>{reader, index, reinterpret_cast<T*>(bytes.data())});
-    T value;
-    copy_bytes<Kokkos::HostSpace, Memory>(exec, &value, bytes.data(), sizeof(T));
-    exec.fence();
-    return value;
-  }
+  const RawBytes<Memory> bytes = allocate_bytes<Memory>(exec, "blockwise::sparse::get", sizeof(T));
+  for_each("blockwise::sparse::get", exec, 1,
+           ReadCell<P, Reader, T>{reader, index, reinterpret_cast<T*>(bytes.data())});
+  T value;
+  copy_bytes<Kokkos::HostSpace, Memory>(exec, &value, bytes.data(), sizeof(T));
+  exec.fence();
+  return value;
 }
 
 template <class Blocks, class Cells> struct ListCells {
@@ -200,7 +201,7 @@ template <class T, class Vector, bool Gathers> struct MoveValues {
     if constexpr (Gathers) {
       vector(number) = values[cell];
     } else {
-      values[cell] = vector(number);
+      values[cell] = value_as<T>(vector(number));
     }
   }
 };

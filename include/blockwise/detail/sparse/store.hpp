@@ -33,6 +33,7 @@ template <class Memory> struct Store {
   int64_t entries_used = 0; ///< at most; a removed block leaves a marker in the table
 
   int64_t reserved_edits = 0;
+  RawBytes<Memory> log_directory; ///< for Editors: `log`, then `staged`
   RawBytes<Memory> log_memory;
   EditLog log{};
   std::vector<char*> staged;
@@ -68,9 +69,9 @@ template <class Memory> struct Store {
 
   [[nodiscard]] std::size_t bytes() const {
     std::size_t sum = 0;
-    for (const auto* part : {&pool.entries, &pool.keys, &pool.masks, &log_memory, &cache.neighbours,
-                             &cache.numbers, &cache.sums, &cache.per_run, &cache.per_block,
-                             &cache.per_edit, &cache.per_word, &cache.sorting}) {
+    for (const auto* part : {&pool.entries, &pool.keys, &pool.masks, &log_directory, &log_memory,
+                             &cache.neighbours, &cache.numbers, &cache.sums, &cache.per_run,
+                             &cache.per_block, &cache.per_edit, &cache.per_word, &cache.sorting}) {
       sum += part->size();
     }
     for (const auto* parts : {&pool.values, &cache.spare_values}) {
@@ -129,7 +130,8 @@ template <class Exec> struct Slots {
   static StoreOf<Exec> create(const Exec& exec, const Schema& schema, int64_t capacity);
   static void reserve(const Exec& exec, StoreOf<Exec>& store, int64_t capacity);
   static void shrink(const Exec& exec, StoreOf<Exec>& store);
-  static void clear(const Exec& exec, StoreOf<Exec>& store);
+  /// Keeps only the first blocks.
+  static void truncate(const Exec& exec, StoreOf<Exec>& store, int64_t count);
 
   /// Fills the table from the keys.
   static void index(const Exec& exec, StoreOf<Exec>& store);

@@ -1,0 +1,3 @@
+repo:
+  namespace: blockwise
+  api: v2.0
