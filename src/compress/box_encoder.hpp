@@ -9,7 +9,7 @@
 
 namespace blockwise::detail {
 
-template <class Tile> class BoxEncoder {
+template <class Tile, bool WithLattice = true> class BoxEncoder {
 public:
   using T = typename Tile::Value;
   using Shape = typename Tile::Shape;
@@ -28,8 +28,8 @@ public:
       const Ticket& ticket = queue.ticket();
       tile.look_ahead(queue);
       const IndexEntry entry =
-          BlockEncoder<Tile>(m_team, tile, ticket.block, *tolerance, tile_memory(payload_slots),
-                             slot(1 - m_held->slot))
+          BlockEncoder<Tile, WithLattice>(m_team, tile, ticket.block, *tolerance,
+                                          tile_memory(payload_slots), slot(1 - m_held->slot))
               .encode();
       if (m_team.rank() == 0) {
         Team::post(m_job.progress + ticket.turn, entry.size + 1);

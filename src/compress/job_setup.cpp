@@ -21,7 +21,7 @@ void check_region(const Header& header, const FieldRef<T>& region,
   const std::string stored = extents_text(header.extents, header.rank);
   const std::string given = extents_text(region.extents.data(), region.rank);
   if (header.rank != region.rank || (!origin && stored != given)) {
-    fail("decompress", "the stream holds a field of ", stored, ", but the View is ", given);
+    fail("decompress", "the stream holds a field of ", stored, ", but the one given is ", given);
   }
   for (int axis = 0; origin && axis < 3; ++axis) {
     const int64_t first = origin->indices[axis];

@@ -112,6 +112,18 @@ class ValuesTest(FilterCase):
             self.assertLessEqual(largest_error(field[~gaps], values[~gaps]), 1e-3)
             self.assertNotIn(0.5, values[~gaps])
 
+    def test_chunks_that_are_allocated_early(self):
+        creation = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
+        creation.set_alloc_time(h5py.h5d.ALLOC_TIME_EARLY)
+        dataset = self.create(
+            shape=(50, 70), dtype="f4", chunks=(32, 32), fillvalue=0.3, dcpl=creation
+        )
+        self.assertEqual(dataset.id.get_num_chunks(), 6)
+        expected = np.full(dataset.shape, 0.3, "f4")
+        dataset[5:40, 9:20] = smooth((35, 11))
+        expected[5:40, 9:20] = on_lattice(smooth((35, 11)))
+        np.testing.assert_array_equal(dataset[...], expected)
+
     def test_a_bound_of_zero_is_lossless(self):
         field = smooth((30, 40), ">f8")
         self.assertEqual(self.create("--abs 0", data=field)[...].tobytes(), field.tobytes())
@@ -179,7 +191,8 @@ class ToolsTest(CommandCase):
     def test_h5repack_and_h5dump(self):
         field, counts = smooth((50, 60, 70), ">f4"), np.arange(5000)
         with h5py.File(self.folder / "a.h5", "w") as file:
-            file["field"], file["counts"] = field, counts
+            file.create_dataset("field", data=field, chunks=(32,) * 3, shuffle=True, compression=1)
+            file["counts"] = counts
         self.tool(os.environ["H5REPACK"], *self.printed("h5repack").split(), "a.h5", "b.h5")
         self.tool(os.environ["H5REPACK"], "-l", "field:CHUNK=33x20x64", "b.h5", "c.h5")
         for name in ("b.h5", "c.h5"):

@@ -30,7 +30,8 @@ BLOCKWISE_INLINE bool may_become_fill(T value, const PayloadHeader<T>& header, T
 /// A tile reports distortion as a sum of whole multiples of this, so that its order is immaterial.
 inline constexpr int distortion_units = 1024;
 
-template <class Tile> class BlockEncoder {
+/// Without `WithLattice`, the code for lattice mode is left out.
+template <class Tile, bool WithLattice> class BlockEncoder {
 public:
   using T = typename Tile::Value;
   using Shape = typename Tile::Shape;
@@ -78,6 +79,8 @@ public:
 private:
   [[nodiscard]] BLOCKWISE_INLINE int raw_words() const { return m_block.cells * words_of<T>; }
 
+  [[nodiscard]] BLOCKWISE_INLINE bool lattice() const { return WithLattice && m_tolerance.lattice; }
+
   [[nodiscard]] BLOCKWISE_INLINE const Block& source() {
     return m_special.count > 0 ? *m_smoothed : m_block;
   }
@@ -85,8 +88,8 @@ private:
   /// Returns whether the centre can stand for every value of the span.
   BLOCKWISE_INLINE bool choose_centre(const Span<T>& span) {
     const T bound = m_tolerance.bound;
-    m_header.lattice = m_tolerance.lattice;
-    if (m_tolerance.lattice) {
+    m_header.lattice = lattice();
+    if (lattice()) {
       m_header.centre = on_lattice(span.centre());
       return on_lattice(span.low) == on_lattice(span.high);
     }
@@ -105,7 +108,7 @@ private:
   /// cell would decode to anyway, so that the result does not depend on how the block is coded.
   [[nodiscard]] BLOCKWISE_INLINE T stored_value(Cell cell) const {
     const T value = m_block[cell];
-    if (!m_tolerance.lattice || m_tolerance.is_special(value)) {
+    if (!lattice() || m_tolerance.is_special(value)) {
       return value;
     }
     const T rounded = on_lattice(value);
