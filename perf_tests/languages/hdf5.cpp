@@ -49,7 +49,7 @@ public:
 
   void add(const Chunk& chunk) {
     const auto stream = blockwise::compress(Serial(), chunk, m_accuracy);
-    m_chunks.push_back({chunk, stream});
+    m_chunks.emplace_back(chunk, stream);
   }
 
   /// Checking disturbs the caches, so it has a round of its own.

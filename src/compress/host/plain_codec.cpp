@@ -42,10 +42,10 @@ template <class T> uint64_t PlainCodec<T>::max_bytes(const ArrayRef<const T>& ar
 
 template <class T>
 uint64_t PlainCodec<T>::compress_field(const FieldRef<const T>& field, const Accuracy& accuracy,
-                                       const Fill& fill, uint32_t* stream) {
+                                       const Fill& fill, void* stream) {
   EncodeJob<T> job = JobSetup<T>::encoding(field, accuracy, fill);
   std::vector<uint32_t> progress(job.box.blocks());
-  job.stream = stream;
+  job.stream = static_cast<uint32_t*>(stream);
   job.capacity = JobSetup<T>::max_bytes(field) / word_bytes;
   job.progress = progress.data();
   job.workers = one_worker();

@@ -29,7 +29,7 @@ public:
 
 private:
   uint64_t compress_field(const FieldRef<const T>& field, const Accuracy& accuracy,
-                          const Fill& fill, uint32_t* stream);
+                          const Fill& fill, void* stream);
   [[nodiscard]] Workers one_worker();
 
   struct Tiles;
