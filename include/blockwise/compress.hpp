@@ -2,6 +2,7 @@
 #pragma once
 
 #include <blockwise/accuracy.hpp>
+#include <blockwise/detail/bytes.hpp>
 #include <blockwise/detail/compress/codec.hpp>
 #include <blockwise/error.hpp>
 #include <blockwise/stream.hpp>
@@ -105,8 +106,8 @@ template <class Exec, class View>
   const auto buffer = allocate("blockwise::compress::buffer", max_compressed_size(field));
   const std::uint64_t bytes = plan.compress(field, accuracy, buffer, fill);
   auto stream = allocate("blockwise::compress::stream", bytes);
-  Kokkos::deep_copy(exec, stream,
-                    Kokkos::subview(buffer, std::pair<std::size_t, std::size_t>(0, bytes)));
+  using Memory = typename Exec::memory_space;
+  detail::copy_bytes<Memory, Memory>(exec, stream.data(), buffer.data(), bytes);
   exec.fence();
   return stream;
 }

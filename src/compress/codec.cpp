@@ -7,9 +7,6 @@
 namespace blockwise::detail {
 namespace {
 
-template <class Memory, class Byte>
-using RawBytes = Kokkos::View<Byte*, Memory, Kokkos::MemoryUnmanaged>;
-
 /// Fences the instance.
 template <class Exec>
 void copy_to_host(const Exec& exec, const void* source, uint64_t bytes, void* target) {
@@ -17,10 +14,7 @@ void copy_to_host(const Exec& exec, const void* source, uint64_t bytes, void* ta
     exec.fence();
     std::memcpy(target, source, bytes);
   } else {
-    Kokkos::deep_copy(exec,
-                      RawBytes<Kokkos::HostSpace, uint8_t>(static_cast<uint8_t*>(target), bytes),
-                      RawBytes<typename Exec::memory_space, const uint8_t>(
-                          static_cast<const uint8_t*>(source), bytes));
+    copy_bytes<Kokkos::HostSpace, typename Exec::memory_space>(exec, target, source, bytes);
     exec.fence();
   }
 }

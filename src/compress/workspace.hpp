@@ -2,6 +2,8 @@
 
 #include "compress/engine.hpp"
 
+#include <blockwise/detail/bytes.hpp>
+
 namespace blockwise::detail {
 
 /// A plan's one allocation: control, the progress of each block, and the memory of each worker.
@@ -21,9 +23,7 @@ public:
         Kokkos::view_alloc(exec, Kokkos::WithoutInitializing,
                            std::string("blockwise::compress::workspace")),
         m_workers_at + max(least, wanted));
-    Kokkos::deep_copy(
-        exec, Kokkos::subview(m_bytes, std::pair<std::size_t, std::size_t>(0, m_workers_at)),
-        uint8_t(0));
+    set_to_zero(exec, m_bytes.data(), m_workers_at);
   }
 
   [[nodiscard]] uint64_t bytes() const { return m_bytes.extent(0); }

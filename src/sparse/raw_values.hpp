@@ -76,14 +76,6 @@ void copy_values(const char* label, const Exec& exec, const StoreOf<Exec>& store
   }
 }
 
-/// The bytes are a multiple of four.
-template <class Exec> void set_to_zero(const Exec& exec, void* start, std::size_t bytes) {
-  auto* words = static_cast<uint32_t*>(start);
-  for_each(
-      "blockwise::sparse::zero", exec, int64_t(bytes / sizeof(uint32_t)),
-      KOKKOS_LAMBDA(int64_t i) { words[i] = 0; });
-}
-
 BLOCKWISE_INLINE bool is_empty(const uint32_t* masks, int words, int64_t slot) {
   for (int word = 0; word < words; ++word) {
     if (masks[slot * words + word] != 0) {

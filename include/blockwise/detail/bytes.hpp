@@ -50,6 +50,17 @@ void copy_bytes(const Exec& exec, void* target, const void* source, std::size_t 
   }
 }
 
+struct ZeroWords {
+  uint32_t* words;
+  BLOCKWISE_INLINE void operator()(int64_t i) const { words[i] = 0; }
+};
+
+/// The bytes are a multiple of four.
+template <class Exec> void set_to_zero(const Exec& exec, void* start, std::size_t bytes) {
+  Kokkos::parallel_for("blockwise::zero", index_range(exec, int64_t(bytes / sizeof(uint32_t))),
+                       ZeroWords{static_cast<uint32_t*>(start)});
+}
+
 /// Calls `divide(take)`, in which `take(pointer, count)` points at that many elements of `bytes`.
 /// If they are too few they are replaced, and what they held is lost.
 template <class Exec, class Memory, class Divide>

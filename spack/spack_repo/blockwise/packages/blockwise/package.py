@@ -1,10 +1,6 @@
 import os
 from pathlib import Path
 
-from spack_repo.builtin.build_systems.cmake import CMakePackage
-from spack_repo.builtin.build_systems.cuda import CudaPackage
-from spack_repo.builtin.build_systems.rocm import ROCmPackage
-
 from spack.package import (
     EnvironmentModifications,
     Executable,
@@ -18,6 +14,9 @@ from spack.package import (
     version,
     working_dir,
 )
+from spack_repo.builtin.build_systems.cmake import CMakePackage
+from spack_repo.builtin.build_systems.cuda import CudaPackage
+from spack_repo.builtin.build_systems.rocm import ROCmPackage
 
 
 class Blockwise(CMakePackage, CudaPackage, ROCmPackage):
