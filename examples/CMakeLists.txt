@@ -23,7 +23,7 @@ endfunction()
 
 add_example(gray_scott sparse)
 add_example(neighbour_lists sort)
-add_example(quantile_table erf)
+add_example(quantile_table erf quantiles.npy)
 add_example(quick_start compress)
 add_example(round_trip compress --size 64)
 if(KokkosKernels_FOUND)

@@ -34,18 +34,21 @@ install_packages() {
     apt-get install -y --no-install-recommends "${missing[@]}"
 }
 
+debian_mirror() {
+  # shellcheck disable=SC2016 # apt expands the field
+  apt-get indextargets --no-release-info --format '$(REPO_URI)' | awk '/\/debian\/?$/ && !seen++' |
+    grep . && return
+  say "apt knows no Debian mirror; install Kokkos and Catch2 3, and set Kokkos_ROOT and Catch2_ROOT"
+  return 1
+}
+
 # download_source SUITE PACKAGE: prints the path of the package's upstream archive. The sources
 # list and state are private, so the system's apt set-up stays as it is.
 download_source() {
   local suite=$1 package=$2 folder=$deps/apt/$2 mirror
   if ! compgen -G "$folder/${package}_*.orig.tar.*" >/dev/null; then
     say "downloading Debian's source of $package"
-    # shellcheck disable=SC2016 # apt expands the field
-    mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' |
-      grep -m 1 -E '/debian/?$') || {
-      say "apt knows no Debian mirror; install Kokkos and Catch2 3, and set Kokkos_ROOT and Catch2_ROOT"
-      exit 1
-    }
+    mirror=$(debian_mirror) || exit 1
     mkdir -p "$folder/lists/partial" "$folder/parts"
     echo "deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $suite main" \
       >"$folder/sources.list"
