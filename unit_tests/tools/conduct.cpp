@@ -56,13 +56,13 @@ Events events_of(const std::function<void()>& call) {
   return events;
 }
 
-/// Kokkos names its work on a View after that, and its own buffers after itself.
+/// Kokkos names its work on a View after that, and its scratch memory after itself.
 Names foreign(const Names& names) {
   Names others;
   for (const std::string& name : names) {
-    if (name.find("blockwise::") == std::string::npos &&
-        name.rfind("Kokkos::InternalScratch", 0) != 0 && name != "Kokkos::thread_scratch" &&
-        name.find("ScratchMem") == std::string::npos) {
+    const bool is_scratch =
+        name.rfind("Kokkos::", 0) == 0 && name.find("cratch") != std::string::npos;
+    if (name.find("blockwise::") == std::string::npos && !is_scratch) {
       others.insert(name);
     }
   }
