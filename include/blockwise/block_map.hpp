@@ -53,7 +53,7 @@ public:
 
   /// An empty map whose absent cells read as `backgrounds`.
   template <class Exec>
-  BasicBlockMap(const Exec& exec, const Types&... backgrounds)
+  explicit BasicBlockMap(const Exec& exec, const Types&... backgrounds)
       : m_store(std::make_unique<Store>(Slots<Exec>::create(
             exec, {Indexing::lattice(), {detail::sparse::property_with(backgrounds)...}}, 0))) {}
 

@@ -29,7 +29,7 @@ template <class Exec> int bits_of_side() {
 /// 0.
 template <class Exec, class T> Cube<Exec, T> ball(int thickness = 0) {
   const int side = 1 << bits_of_side<Exec>();
-  const Cube<Exec, T> cube("ball", side, side, side);
+  Cube<Exec, T> cube("ball", side, side, side);
   const int outer = side / 2 - 2;
   const int inner = thickness > 0 ? outer - thickness : 0;
   Kokkos::parallel_for(

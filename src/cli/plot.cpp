@@ -58,7 +58,8 @@ public:
       const int64_t extent = m_info.extents[axes[i]] = info.extents[axes[i]];
       const int64_t cells = ceil_div(extent, panel_side);
       m_origin[axes[i]] = 0;
-      (i + 1 == axes.size() ? m_across : m_down) = {axes[i], cells, ceil_div(extent, cells)};
+      (i + 1 == axes.size() ? m_across : m_down) =
+          Direction{axes[i], cells, ceil_div(extent, cells)};
     }
     m_samples.resize(m_down.samples * m_across.samples);
   }

@@ -17,8 +17,8 @@ struct Move {
 
 /// `Count` words to a value, or if that is zero, `count`.
 template <class Word, int Count, class Route> struct CellCopy {
-  char* target;
-  const char* source;
+  void* target;
+  const void* source;
   int count;
   Route route;
 
@@ -28,15 +28,15 @@ template <class Word, int Count, class Route> struct CellCopy {
     const Move move = route(cell, number...);
     const int words = Count > 0 ? Count : count;
     for (int i = 0; i < words; ++i) {
-      reinterpret_cast<Alias*>(target)[move.to * words + i] =
-          reinterpret_cast<const Alias*>(source)[move.from * words + i];
+      static_cast<Alias*>(target)[move.to * words + i] =
+          static_cast<const Alias*>(source)[move.from * words + i];
     }
   }
 };
 
 /// Calls `launch(kernel)`, whose kernel copies the value of a cell between the places `route` says.
 template <class Route, class Launch>
-void copy_cells(const Property& property, char* target, const char* source, const Route& route,
+void copy_cells(const Property& property, void* target, const void* source, const Route& route,
                 const Launch& launch) {
   const int bytes = property.bytes();
   if (bytes == 4) {

@@ -10,12 +10,15 @@
 #include <blockwise/version.hpp>
 #include <blockwise/wavelet.hpp>
 
+#include <catch2/matchers/catch_matchers_container_properties.hpp>
+
 #include <functional>
 #include <set>
 
 namespace test {
 namespace {
 
+using Catch::Matchers::IsEmpty;
 using Names = std::set<std::string>;
 
 struct Events {
@@ -153,8 +156,8 @@ TEST_CASE("Every kernel and allocation is labelled, and regions close", "[tools]
     for (const auto& [name, call] : group) {
       INFO(name);
       const Events seen = events_of(call);
-      CHECK(foreign(seen.kernels) == Names{});
-      CHECK(foreign(seen.allocations) == Names{});
+      CHECK_THAT(foreign(seen.kernels), IsEmpty());
+      CHECK_THAT(foreign(seen.allocations), IsEmpty());
       CHECK(seen.open_regions == 0);
     }
   }
@@ -171,7 +174,7 @@ TEST_CASE("Plans and workspaces allocate nothing after their first calls", "[too
     const Events seen = events_of(call);
     CHECK(seen.kernels.count("blockwise::threw") == 0);
     CHECK_FALSE(seen.kernels.empty());
-    CHECK(seen.allocations == Names{});
+    CHECK_THAT(seen.allocations, IsEmpty());
   }
 }
 
@@ -192,7 +195,7 @@ TEST_CASE("Calls that allocate nothing fence only their own instance", "[tools]"
     call();
     auto fences = events_of(call).fences;
     for (const auto& [instance, names] : global) {
-      CHECK(fences[instance] == Names{});
+      CHECK_THAT(fences[instance], IsEmpty());
     }
   }
 }

@@ -172,7 +172,7 @@ template <class T> struct DiffersFrom {
 
   BLOCKWISE_INLINE bool operator()(const T& value) const {
     if constexpr (std::is_arithmetic_v<T>) {
-      return value != background && (value == value || background == background);
+      return value != background && !(is_nan(value) && is_nan(background));
     } else {
       bool differs = false;
       for (int i = 0; i < Components<T>::count; ++i) {

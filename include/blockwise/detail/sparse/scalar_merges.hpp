@@ -16,6 +16,10 @@ template <class T, std::size_t Count> struct Components<Kokkos::Array<T, Count>>
   static constexpr int count = int(Count);
 };
 
+template <class T> BLOCKWISE_INLINE bool is_nan(T value) {
+  return value != value; // NOLINT(misc-redundant-expression)
+}
+
 /// Processors differ in the NaN that they make or pass on.
 template <class T> BLOCKWISE_INLINE T plain_nan() {
   return bit_cast<T>(UnsignedOf<T>(sizeof(T) == 4 ? 0x7FC00000U : 0x7FF8000000000000U));
@@ -29,7 +33,7 @@ struct ScalarSum {
       return T(uint64_t(a) + uint64_t(b));
     } else {
       const T sum = a + b;
-      return sum == sum ? sum : plain_nan<T>();
+      return is_nan(sum) ? plain_nan<T>() : sum;
     }
   }
 };
@@ -39,7 +43,7 @@ template <bool Greatest> struct ScalarExtreme {
 
   template <class T> BLOCKWISE_INLINE static T of(T a, T b) {
     if constexpr (std::is_floating_point_v<T>) {
-      if (a != a || b != b) {
+      if (is_nan(a) || is_nan(b)) {
         return plain_nan<T>();
       }
       if (a == b) { // but perhaps for the sign of a zero
