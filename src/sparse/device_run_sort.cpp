@@ -177,7 +177,8 @@ struct ScatterRuns : Pass {
 void sort_by_digit(const DeviceSpace& exec, const RunList& list, Digit digit, Run* target,
                    uint32_t* counters) {
   const auto tiles = int(list.tile_count);
-  const Pass pass{list, digit, counters, counters + most_bins};
+  uint32_t* const totals = counters;
+  const Pass pass{list, digit, totals, totals + most_bins};
   launch_teams("blockwise::sparse::count_digits", exec, tiles, CountDigits{pass});
   launch_teams("blockwise::sparse::sum_counts", exec, 1 << digit.bits, SumCounts{pass});
   launch_teams("blockwise::sparse::scatter_runs", exec, tiles, ScatterRuns{pass, target});
