@@ -59,7 +59,7 @@ private:
   template <int P> [[nodiscard]] BLOCKWISE_INLINE Type<P> value_at(Triple step) const {
     m_reads.note(P, m_place.blocks.values.template of<P>());
     if (has_copy_at(step)) {
-      return m_padded.template of<P>()[copy_at(step)];
+      return detail::sparse::value_from<Type<P>>(m_padded.at[P], copy_at(step));
     }
     return m_place.blocks.values.template of<P>()[m_place.cell_at(step)];
   }

@@ -126,7 +126,7 @@ KOKKOS_FORCEINLINE_FUNCTION void stable_team_sort_by_key(const Member& member, c
       member, detail::sorting::segment_of(keys, values), less);
 }
 
-/// The team scratch that makes a sort of up to `length` keys fastest; at most about 32 KiB.
+/// The team scratch that makes a sort of up to `length` keys fastest; at most 32 KiB.
 template <class Key, class Value = void>
 constexpr std::size_t team_sort_scratch(std::int64_t length) {
   return detail::sorting::scratch_bytes<detail::sorting::any_order, Key, Value>(length);

@@ -18,6 +18,11 @@ std::string not_empty(const std::string& value) {
   return value.empty() ? "the value is empty" : "";
 }
 
+/// Newer versions of CLI11 would read a decimal comma, as in 1,5, as nothing.
+std::string without_separators(const std::string& value) {
+  return value.find_first_of(",'_") == std::string::npos ? "" : value + " is not a plain number";
+}
+
 /// CLI11 would read 016 as octal.
 std::string without_leading_zeros(const std::string& value) {
   return value.substr(
@@ -26,7 +31,8 @@ std::string without_leading_zeros(const std::string& value) {
 
 template <class Value>
 CLI::Option* add_value(CLI::App& command, const char* name, Value& value, const char* help) {
-  return command.add_option(name, value, help)->check(not_empty);
+  CLI::Option* option = command.add_option(name, value, help)->check(not_empty);
+  return std::is_assignable_v<Value&, std::string> ? option : option->check(without_separators);
 }
 
 /// Holds the values of the options, and runs the subcommand that is named.

@@ -44,7 +44,7 @@ Events events_of(const std::function<void()>& call) {
                                        std::uint64_t) { events.allocations.insert(name); });
   tools::set_begin_fence_callback([](const char* name, std::uint32_t instance, std::uint64_t*) {
     // Kokkos itself fences around each kernel for a profiler.
-    if (std::string(name).find("Tool Requested") == std::string::npos) {
+    if (std::string(name).find("Kokkos::Tools::") == std::string::npos) {
       events.fences[instance].insert(name);
     }
   });

@@ -82,9 +82,12 @@ template <Ties Rule, class Key, class Value> constexpr std::size_t scratch_bytes
     Slot<Order<Key, Tag, Ascending, Rule>> by_default;
     Slot<Order<Key, Tag, Nothing, Rule>> by_comparator;
   };
-  const auto slots = std::size_t(clamp<int64_t>(length, 0, most_scratch_bytes / sizeof(AnySlot)));
+  // Scratch starts at a multiple of 8, and Kokkos 5 grants a CPU team not a byte over the most.
+  constexpr std::size_t lead = alignof(AnySlot) > 8 ? alignof(AnySlot) : 0;
+  const auto slots =
+      std::size_t(clamp<int64_t>(length, 0, (most_scratch_bytes - lead) / sizeof(AnySlot)));
   // Kokkos 3 hands out scratch in eights, but grants only what was asked for.
-  return ceil_div(slots * sizeof(AnySlot) + alignof(AnySlot), 8) * 8;
+  return ceil_div(slots * sizeof(AnySlot) + lead, 8) * 8;
 }
 
 template <class Exec> Arena<Exec> arena_of(const Exec& exec) { return Arena<Exec>(exec); }

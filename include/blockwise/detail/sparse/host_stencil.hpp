@@ -45,17 +45,16 @@ private:
   template <int Next, class... Done> void pad_from(int slot, Done*... done) const {
     if constexpr (Next < Values::count) {
       using T = typename Blocks::template Type<Next>;
-      using Piece __attribute__((may_alias)) = WordOfSize<2 * sizeof(T)>;
-      constexpr int per_pair = 2 * sizeof(T) / sizeof(WordOfSize<2 * sizeof(T)>);
+      using Piece = WordOfSize<2 * sizeof(T)>;
+      constexpr int per_pair = 2 * sizeof(T) / sizeof(Piece);
       alignas(64) Piece pieces[Copy::size / 2 * per_pair];
       const T* values = blocks.values.template of<Next>();
       Copy::for_each_stretch(neighbours, slot, [&](int64_t pair, int64_t cell, auto count) {
-        const auto* source = reinterpret_cast<const Piece*>(values + cell);
         for (int i = 0; i < count / 2 * per_pair; ++i) {
-          pieces[pair * per_pair + i] = source[i];
+          pieces[pair * per_pair + i] = value_from<Piece>(values + cell, i);
         }
       });
-      pad_from<Next + 1>(slot, done..., reinterpret_cast<T*>(pieces));
+      pad_from<Next + 1>(slot, done..., +pieces);
     } else {
       std::uint16_t pairs[Copy::size / 2];
       Copy::for_each_stretch(neighbours, slot, [&](int64_t pair, int64_t cell, auto count) {

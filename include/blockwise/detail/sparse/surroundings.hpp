@@ -90,6 +90,13 @@ struct Reads {
   }
 };
 
+/// Element `index` of an array whose bytes were written as another type.
+template <class T> BLOCKWISE_INLINE T value_from(const void* array, int64_t index) {
+  T value;
+  __builtin_memcpy(&value, static_cast<const char*>(array) + index * int64_t(sizeof(T)), sizeof(T));
+  return value;
+}
+
 /// The results for one property along a line of cells.
 template <int P, class T, int Length> struct Line { T at[Length]; };
 
