@@ -44,4 +44,15 @@ set(blockwise_device_backend ${blockwise_backends})
 list(FILTER blockwise_device_backend INCLUDE REGEX "cuda|hip")
 message(STATUS "Blockwise back ends: ${blockwise_backends} (Kokkos ${Kokkos_VERSION})")
 
+# The examples use Kokkos's default execution space, as users' programs do.
+string(TOLOWER "${Kokkos_DEVICES}" unused)
+list(FILTER unused INCLUDE REGEX "^(openmp|cuda|hip)$")
+list(REMOVE_ITEM unused ${blockwise_backends})
+if(unused)
+  set(blockwise_serves_default OFF)
+  message(STATUS "Kokkos also has ${unused}, so the examples are left out.")
+else()
+  set(blockwise_serves_default ON)
+endif()
+
 configure_file(cmake/config.hpp.in include/blockwise/config.hpp)

@@ -151,9 +151,11 @@ function(blockwise_test_project name source)
   set_tests_properties(package.${name} PROPERTIES LABELS package FIXTURES_REQUIRED installed
                                                   ENVIRONMENT OMP_PROC_BIND=false)
 endfunction()
-blockwise_test_project(headers ${CMAKE_CURRENT_SOURCE_DIR}/package quick_start)
-blockwise_test_project(examples ${PROJECT_SOURCE_DIR}/examples
-                       ${CMAKE_CTEST_COMMAND} --output-on-failure --no-tests=error)
+if(blockwise_serves_default)
+  blockwise_test_project(headers ${CMAKE_CURRENT_SOURCE_DIR}/package quick_start)
+  blockwise_test_project(examples ${PROJECT_SOURCE_DIR}/examples
+                         ${CMAKE_CTEST_COMMAND} --output-on-failure --no-tests=error)
+endif()
 if(BLOCKWISE_BUILD_COMMAND)
   add_test(NAME package.command COMMAND ${prefix}/${CMAKE_INSTALL_BINDIR}/blockwise --version)
   set_tests_properties(package.command PROPERTIES LABELS package FIXTURES_REQUIRED installed

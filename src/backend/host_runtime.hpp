@@ -1,15 +1,9 @@
 // Kokkos for the callers that have none of their own: the command and the C interface.
 #pragma once
 
-#include <blockwise/detail/backend/spaces.hpp>
+#include <blockwise/detail/backend/host_space.hpp>
 
 namespace blockwise::detail {
-
-#if defined(BLOCKWISE_ENABLE_OPENMP)
-using FastestHost = Kokkos::OpenMP;
-#else
-using FastestHost = Kokkos::Serial;
-#endif
 
 /// Without its advice on thread binding.
 inline void initialize_quietly() {

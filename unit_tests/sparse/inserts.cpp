@@ -270,7 +270,7 @@ TEST_CASE("The threads of one kernel may edit different maps", "[sparse]") {
 }
 
 TEST_CASE("More host threads than cores may stage at once", "[sparse]") {
-  using Host = Kokkos::DefaultHostExecutionSpace;
+  using Host = blockwise::detail::FastestHost;
   const int count = 8 + std::max(Host().concurrency(), int(std::thread::hardware_concurrency()));
   blockwise::BlockMap<Host, 64, int> map{Host()};
   map.reserve_edits(Host(), 300 * count);

@@ -4,7 +4,7 @@
 #include <cstdio>
 
 template <int Dim> void write(const std::string& folder, const std::string& name) {
-  using Exec = Kokkos::DefaultHostExecutionSpace;
+  using Exec = blockwise::detail::FastestHost;
   using Place = Kokkos::Array<std::int16_t, 3>;
   blockwise::SparseGrid<Exec, Dim, double, Place, bool> grid{Exec()};
   grid.write_vtk(Exec(), folder + "/empty.vtu");

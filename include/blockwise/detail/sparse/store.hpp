@@ -1,6 +1,7 @@
 // The memory of a map, and the compiled operations on it, which know its types only by their sizes.
 #pragma once
 
+#include <blockwise/detail/backend/host_space.hpp>
 #include <blockwise/detail/bytes.hpp>
 #include <blockwise/detail/sparse/block_crews.hpp>
 #include <blockwise/detail/sparse/schema.hpp>
@@ -153,7 +154,8 @@ template <class Memory, class Exec> auto worker_in(const Exec& exec) {
   if constexpr (std::is_same_v<Memory, typename Exec::memory_space>) {
     return exec;
   } else {
-    return typename Memory::execution_space();
+    return std::conditional_t<std::is_same_v<Memory, Kokkos::HostSpace>, FastestHost,
+                              EnabledSpaces::Fastest>();
   }
 }
 

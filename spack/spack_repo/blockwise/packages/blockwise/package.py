@@ -59,10 +59,9 @@ class Blockwise(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("hdf5@1.10: ~mpi", when="+hdf5 ~mpi")
     depends_on("mpi", when="+mpi")
 
+    # Both ways, so that Kokkos's default execution space is one that Blockwise is built for.
     for backend in ("openmp", "cuda", "rocm"):
         depends_on(f"kokkos +{backend}", when=f"+{backend}")
-    # A Kokkos with a GPU back end would make every file GPU code.
-    for backend in ("cuda", "rocm"):
         depends_on(f"kokkos ~{backend}", when=f"~{backend}")
     depends_on("kokkos +wrapper", when="+cuda %gcc")
     depends_on("kokkos +cuda_lambda", when="+cuda ^kokkos@:4")
