@@ -40,8 +40,12 @@ Events events_of(const std::function<void()>& call) {
   tools::set_begin_parallel_for_callback(kernel);
   tools::set_begin_parallel_reduce_callback(kernel);
   tools::set_begin_parallel_scan_callback(kernel);
-  tools::set_allocate_data_callback([](Kokkos_Profiling_SpaceHandle, const char* name, const void*,
-                                       std::uint64_t) { events.allocations.insert(name); });
+  tools::set_allocate_data_callback(
+      [](Kokkos_Profiling_SpaceHandle, const char* name, const void*, std::uint64_t bytes) {
+        if (bytes > 0) { // Kokkos reports an empty one at each launch of GPU teams
+          events.allocations.insert(name);
+        }
+      });
   tools::set_begin_fence_callback([](const char* name, std::uint32_t instance, std::uint64_t*) {
     // Kokkos itself fences around each kernel for a profiler.
     if (std::string(name).find("Kokkos::Tools::") == std::string::npos) {
