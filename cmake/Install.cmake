@@ -1,7 +1,12 @@
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Blockwise)
 
-install(TARGETS blockwise blockwise_host EXPORT BlockwiseTargets)
+set(libraries blockwise blockwise_host)
+if(BLOCKWISE_ENABLE_MPI)
+  list(APPEND libraries blockwise_mpi)
+endif()
+
+install(TARGETS ${libraries} EXPORT BlockwiseTargets)
 install(DIRECTORY include/ ${PROJECT_BINARY_DIR}/include/ TYPE INCLUDE)
 install(EXPORT BlockwiseTargets NAMESPACE Blockwise:: DESTINATION ${package_dir})
 install(FILES LICENSE README.md CHANGELOG.md TYPE DOC)
@@ -13,7 +18,7 @@ function(blockwise_find_libraries target folder)
   set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH $ORIGIN/${way})
   set_property(TARGET ${target} PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
 endfunction()
-foreach(target blockwise blockwise_host)
+foreach(target IN LISTS libraries)
   blockwise_find_libraries(${target} ${CMAKE_INSTALL_FULL_LIBDIR})
   set_target_properties(${target} PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

@@ -7,6 +7,7 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
   find_package(Blockwise REQUIRED)
   find_package(KokkosKernels QUIET)
+  include(mpi_test.cmake)
   enable_testing()
 endif()
 

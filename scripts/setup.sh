@@ -110,7 +110,7 @@ provide_catch2() {
 install_project_packages() {
   install_packages g++ cmake ninja-build xz-utils libhwy-dev libcli11-dev nlohmann-json3-dev \
     libbenchmark-dev libboost-dev libmpfr-dev libpng-dev python3-numpy python3-pil \
-    gfortran libhdf5-dev hdf5-tools python3-h5py libnanovdb-dev python3-vtk9
+    gfortran libhdf5-dev hdf5-tools python3-h5py libnanovdb-dev python3-vtk9 libopenmpi-dev openmpi-bin
 }
 
 # configure [CMAKE_OPTION...]

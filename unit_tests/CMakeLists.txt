@@ -132,6 +132,9 @@ endif()
 if(BLOCKWISE_ENABLE_HDF5)
   add_subdirectory(hdf5)
 endif()
+if(BLOCKWISE_ENABLE_MPI)
+  add_subdirectory(mpi)
+endif()
 
 # The package is moved after it is installed, which it must survive.
 set(prefix ${CMAKE_CURRENT_BINARY_DIR}/prefix)

@@ -34,7 +34,7 @@ class Blockwise(CMakePackage, CudaPackage, ROCmPackage):
     variant("openmp", default=True, description="Build the OpenMP back end")
     variant("kernels", default=False, description="Test the matrices with Kokkos Kernels")
     variant("hdf5", default=False, description="Build the HDF5 filter")
-    variant("mpi", default=False, description="Use a parallel HDF5")
+    variant("mpi", default=False, description="Build checkpoints and grids over MPI")
     variant("fortran", default=False, description="Build the Fortran module")
     variant("shared", default=True, description="Build shared libraries")
 
@@ -57,7 +57,7 @@ class Blockwise(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("kokkos-kernels", when="+kernels")
     depends_on("hdf5@1.10: +mpi", when="+hdf5 +mpi")
     depends_on("hdf5@1.10: ~mpi", when="+hdf5 ~mpi")
-    depends_on("mpi", when="+mpi")
+    depends_on("mpi@3:", when="+mpi")
 
     # Both ways, so that Kokkos's default execution space is one that Blockwise is built for.
     for backend in ("openmp", "cuda", "rocm"):
@@ -93,6 +93,7 @@ class Blockwise(CMakePackage, CudaPackage, ROCmPackage):
             self.define(f"CMAKE_{kernels}_FIND_PACKAGE_KokkosKernels", True),
             self.define_from_variant("BLOCKWISE_ENABLE_FORTRAN", "fortran"),
             self.define_from_variant("BLOCKWISE_ENABLE_HDF5", "hdf5"),
+            self.define_from_variant("BLOCKWISE_ENABLE_MPI", "mpi"),
             self.define_from_variant("BUILD_SHARED_LIBS", "shared"),
         ]
 

@@ -1,7 +1,8 @@
-# Turns BLOCKWISE_ENABLE_FORTRAN and BLOCKWISE_ENABLE_HDF5 into ON or OFF.
+# Turns BLOCKWISE_ENABLE_FORTRAN, BLOCKWISE_ENABLE_HDF5 and BLOCKWISE_ENABLE_MPI into ON or OFF.
 
 set(BLOCKWISE_ENABLE_FORTRAN AUTO CACHE STRING "Build the Fortran module: ON, OFF or AUTO")
 set(BLOCKWISE_ENABLE_HDF5 AUTO CACHE STRING "Build the HDF5 filter: ON, OFF or AUTO")
+set(BLOCKWISE_ENABLE_MPI AUTO CACHE STRING "Build what works over MPI: ON, OFF or AUTO")
 
 function(blockwise_settle option found needed)
   string(TOUPPER "${${option}}" asked)
@@ -51,6 +52,12 @@ if(BLOCKWISE_ENABLE_HDF5)
 endif()
 blockwise_settle(BLOCKWISE_ENABLE_HDF5 "${HDF5_FOUND}"
                  "HDF5 1.10 or later (set HDF5_ROOT; a parallel one needs MPI too)")
+
+if(BLOCKWISE_ENABLE_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI 3.0 QUIET COMPONENTS CXX)
+endif()
+blockwise_settle(BLOCKWISE_ENABLE_MPI "${MPI_CXX_FOUND}" "MPI 3 or later (set MPI_HOME)")
 
 function(blockwise_fortran_warnings target)
   set(flags -std=f2018 -Wall -Wextra -Wno-compare-reals

@@ -1,0 +1,8 @@
+add_library(blockwise_mpi
+  communicator.cpp)
+add_library(Blockwise::mpi ALIAS blockwise_mpi)
+target_link_libraries(blockwise_mpi PUBLIC blockwise MPI::MPI_CXX)
+target_include_directories(blockwise_mpi PRIVATE ${PROJECT_SOURCE_DIR}/src)
+set_target_properties(blockwise_mpi PROPERTIES EXPORT_NAME mpi POSITION_INDEPENDENT_CODE ON)
+blockwise_exact_arithmetic(blockwise_mpi)
+blockwise_warnings(blockwise_mpi)
