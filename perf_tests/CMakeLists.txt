@@ -13,8 +13,8 @@ blockwise_host_only(bench_host)
 blockwise_warnings(bench_host)
 
 add_executable(blockwise_bench compare.cpp compress.cpp erf.cpp io.cpp main.cpp random.cpp ratio.cpp
-                               sort/in_kernels.cpp sort/segments.cpp sparse/grids.cpp
-                               sparse/inserts.cpp wavelet.cpp)
+                               snapshot.cpp sort/in_kernels.cpp sort/segments.cpp
+                               sparse/grids.cpp sparse/inserts.cpp wavelet.cpp)
 target_link_libraries(blockwise_bench PRIVATE blockwise bench_host hwy::hwy_contrib)
 target_include_directories(blockwise_bench PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 blockwise_use_kokkos_kernels(blockwise_bench)
@@ -57,6 +57,9 @@ if(BLOCKWISE_ENABLE_CUDA)
 endif()
 
 add_subdirectory(languages)
+if(BLOCKWISE_ENABLE_MPI)
+  add_subdirectory(mpi)
+endif()
 
 # What scripts/inverse_erf/plot.py draws.
 add_executable(erf_errors erf_errors.cpp)

@@ -15,5 +15,6 @@ int main(int argc, char** argv) {
     bench::add_sparse_grid_cases();
     bench::add_compare_cases();
     bench::add_io_cases();
+    bench::add_snapshot_cases();
   });
 }

@@ -18,6 +18,7 @@ using Json = nlohmann::ordered_json;
 Options chosen;
 std::vector<Json> rows;
 bool failed = false;
+bool reporting = true;
 
 double seconds_of(const Contender& contender) {
   if (contender.restore) {
@@ -30,6 +31,9 @@ double seconds_of(const Contender& contender) {
 
 /// The rows are printed as they come, so only the machine and errors are left to show.
 class ContextReporter : public benchmark::ConsoleReporter {
+  bool ReportContext(const Context& context) override {
+    return !reporting || ConsoleReporter::ReportContext(context);
+  }
   void ReportRuns(const std::vector<Run>& /*runs*/) override {}
 };
 
@@ -71,6 +75,9 @@ std::vector<std::optional<double>> Case::rates(const std::vector<Contender>& con
 
 void Case::report(double ours, const std::string& peer_name, std::optional<double> peer,
                   const std::string& unit) const {
+  if (!reporting) {
+    return;
+  }
   rows.push_back({{"row", m_row},
                   {"case", m_name},
                   {"space", m_space},
@@ -120,7 +127,8 @@ void add_case(const std::string& row, const std::string& name, const std::string
       ->Iterations(chosen.small ? 2 : 12);
 }
 
-int run(int argc, char** argv, const std::function<void()>& add_cases) {
+int run(int argc, char** argv, const std::function<void()>& add_cases, bool reports) {
+  reporting = reports;
   CLI::App app("Times Blockwise beside its peers and the limits of the machine.");
   std::string prefix;
   std::string json_path;
@@ -132,7 +140,12 @@ int run(int argc, char** argv, const std::function<void()>& add_cases) {
   app.add_flag("--small", chosen.small, "Tiny inputs, to check that the benchmarks work");
   app.add_flag_callback(
       "--avx2", [] { hwy::DisableTargets(HWY_AVX2 - 1); }, "Use no wider vectors than AVX2");
+  bool follows = false;
+  app.add_option("--after-rows", follows, "Whether another program has put rows in the JSON file");
   CLI11_PARSE(app, argc, argv);
+  if (follows && reports && !json_path.empty()) {
+    rows = Json::parse(std::ifstream(json_path)).get<std::vector<Json>>();
+  }
   int no_flags = 1;
   benchmark::Initialize(&no_flags, argv);
   add_cases();
@@ -140,11 +153,12 @@ int run(int argc, char** argv, const std::function<void()>& add_cases) {
   const std::size_t count =
       benchmark::RunSpecifiedBenchmarks(&reporter, "^(" + prefix + (prefix.empty() ? ".)" : ")"));
   benchmark::ClearRegisteredBenchmarks();
-  if (!json_path.empty() && !(std::ofstream(json_path) << Json(rows).dump(1) << std::endl)) {
+  if (reports && !json_path.empty() &&
+      !(std::ofstream(json_path) << Json(rows).dump(1) << std::endl)) {
     std::fprintf(stderr, "cannot write %s\n", json_path.c_str());
     return 2;
   }
-  return failed || count == 0 ? 1 : 0;
+  return failed ? 1 : count == 0 && !follows ? 3 : 0;
 }
 
 } // namespace bench

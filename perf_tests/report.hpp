@@ -53,7 +53,7 @@ void add_case(const std::string& row, const std::string& name, const std::string
 void require(bool condition, const std::string& what);
 
 /// Parses the arguments, calls `add_cases`, runs those that were asked for, and returns the exit
-/// status.
-int run(int argc, char** argv, const std::function<void()>& add_cases);
+/// status, which is 3 if there were none. Of several ranks, only one reports.
+int run(int argc, char** argv, const std::function<void()>& add_cases, bool reports = true);
 
 } // namespace bench

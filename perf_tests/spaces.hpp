@@ -2,17 +2,13 @@
 
 #include "report.hpp"
 
-#include <blockwise/detail/backend/spaces.hpp>
+#include <blockwise/detail/backend/host_space.hpp>
 
 #include <cstring>
 
 namespace bench {
 
-#if defined(BLOCKWISE_ENABLE_OPENMP)
-using Host = Kokkos::OpenMP;
-#else
-using Host = Kokkos::Serial;
-#endif
+using Host = blockwise::detail::FastestHost;
 
 template <class Exec, class T> using Flat = Kokkos::View<T*, typename Exec::memory_space>;
 template <class Exec> using Range = Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>>;
@@ -37,6 +33,7 @@ void add_erf_cases();
 void add_random_cases();
 void add_compare_cases();
 void add_io_cases();
+void add_snapshot_cases();
 void add_sparse_insert_cases();
 void add_sparse_grid_cases();
 

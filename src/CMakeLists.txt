@@ -20,6 +20,7 @@ add_library(blockwise_host
   compare/runs.cpp
   compress/format/box.cpp
   compress/format/container.cpp
+  compress/format/excerpt.cpp
   compress/job_setup.cpp
   dtype/dtype.cpp
   erf/host_erf.cpp
@@ -33,6 +34,9 @@ add_library(blockwise_host
   random/host_random.cpp
   rows/host_transpose.cpp
   rows/rows.cpp
+  snapshot/file_format.cpp
+  snapshot/spill_file.cpp
+  snapshot/tiers.cpp
   sort/simd_sort.cpp
   sparse/packed_format.cpp
   sparse/thread_number.cpp
@@ -60,6 +64,8 @@ add_library(blockwise
   erf/over_views.cpp
   io/of_views.cpp
   random/fill.cpp
+  snapshot/reader.cpp
+  snapshot/store.cpp
   sparse/contest.cpp
   sparse/flush.cpp
   sparse/packing.cpp

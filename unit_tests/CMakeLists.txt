@@ -44,6 +44,8 @@ foreach(backend IN LISTS blockwise_backends)
     io/layouts.cpp
     random/sequence.cpp
     random/statistics.cpp
+    snapshot/files.cpp
+    snapshot/store.cpp
     sort/comparators.cpp
     sort/default_order.cpp
     sort/interface.cpp
@@ -60,7 +62,7 @@ foreach(backend IN LISTS blockwise_backends)
   target_link_libraries(${target} PRIVATE test_main hwy::hwy mpfr_reference)
   blockwise_use_kokkos_kernels(${target})
   blockwise_warnings(${target})
-  foreach(part wavelet compress erf random sort sparse compare io tools)
+  foreach(part wavelet compress erf random snapshot sort sparse compare io tools)
     if(backend STREQUAL "openmp")
       foreach(threads 2 5)
         blockwise_add_test(${part}.openmp.${threads} openmp ${part} OMP_NUM_THREADS=${threads})

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <blockwise/accuracy.hpp>
-#include <blockwise/detail/bytes.hpp>
 #include <blockwise/detail/compress/codec.hpp>
 #include <blockwise/error.hpp>
 #include <blockwise/stream.hpp>
@@ -75,16 +74,11 @@ public:
   [[nodiscard]] std::uint64_t workspace_bytes() const { return m_codec.workspace_bytes(); }
 
 private:
-  template <class View> static detail::FieldRef<const T> input(const View& field) {
-    static_assert(std::is_same_v<typename View::non_const_value_type, T>,
-                  "The field must have the value type of the plan.");
-    return detail::field_ref<Exec>(field).as_const();
+  template <class View> static auto input(const View& field) {
+    return detail::input_field<Exec, T>(field);
   }
-
-  template <class View> static detail::FieldRef<T> output(const View& field) {
-    static_assert(std::is_same_v<typename View::non_const_value_type, T>,
-                  "The field must have the value type of the plan.");
-    return detail::writable_field_ref<Exec>(field);
+  template <class View> static auto output(const View& field) {
+    return detail::output_field<Exec, T>(field);
   }
 
   detail::Codec<Exec, T> m_codec;
@@ -98,18 +92,11 @@ Compressor(const Exec&, const View&) -> Compressor<Exec, typename View::non_cons
 template <class Exec, class View>
 [[nodiscard]] Stream<Exec> compress(const Exec& exec, const View& field, const Accuracy& accuracy,
                                     std::optional<FillValue> fill = std::nullopt) {
-  const auto allocate = [&exec](const char* label, std::uint64_t bytes) {
-    return Stream<Exec>(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, std::string(label)),
-                        bytes);
-  };
   Compressor plan(exec, field);
-  const auto buffer = allocate("blockwise::compress::buffer", max_compressed_size(field));
+  const auto buffer =
+      detail::allocate_stream(exec, "blockwise::compress::buffer", max_compressed_size(field));
   const std::uint64_t bytes = plan.compress(field, accuracy, buffer, fill);
-  auto stream = allocate("blockwise::compress::stream", bytes);
-  using Memory = typename Exec::memory_space;
-  detail::copy_bytes<Memory, Memory>(exec, stream.data(), buffer.data(), bytes);
-  exec.fence();
-  return stream;
+  return detail::copy_of_stream<typename Exec::memory_space>(exec, buffer.data(), bytes);
 }
 
 template <class Exec, class Bytes, class View>

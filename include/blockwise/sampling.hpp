@@ -2,9 +2,9 @@
 #pragma once
 
 #include <blockwise/detail/backend/annotations.hpp>
+#include <blockwise/global_box.hpp>
 
 #include <cstdint>
-#include <vector>
 
 namespace blockwise {
 
@@ -40,12 +40,6 @@ private:
 struct Normal {
   double mean = 0;
   double deviation = 1;
-};
-
-/// Where a View lies in a larger array. Both lists have an entry for each index of the View.
-struct GlobalBox {
-  std::vector<std::int64_t> global_extents;
-  std::vector<std::int64_t> origin;
 };
 
 } // namespace blockwise

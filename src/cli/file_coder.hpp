@@ -51,7 +51,7 @@ public:
     return range;
   }
 
-  [[nodiscard]] ContainerWriter container(ContainerWriter::Put put) const {
+  [[nodiscard]] ContainerWriter container(detail::Put put) const {
     return {m_input.info().extents, m_input.info().order == Order::fortran, std::move(put)};
   }
 

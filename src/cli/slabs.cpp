@@ -1,23 +1,6 @@
 #include "cli/slabs.hpp"
 
-#include "compress/format/box.hpp"
-
-#include <numeric>
-
 namespace blockwise::cli {
-
-detail::PerAxis block_grain(const ArrayInfo& info) {
-  const std::vector<int> axes = coded_axes(info);
-  const auto spread =
-      std::count_if(axes.begin(), axes.end(), [&](int axis) { return info.extents[axis] > 1; });
-  detail::PerAxis grain = detail::single_cell;
-  for (const int axis : axes) {
-    grain[axis] = spread == 3   ? detail::CubeShape<float>::z
-                  : spread == 2 ? detail::SheetShape::z
-                                : detail::SheetShape::cells;
-  }
-  return grain;
-}
 
 Slabs::Slabs(const ArrayInfo& info, DType type, const detail::PerAxis& grain, int widest)
     : m_type(type), m_pieces(detail::dense_shape(info), info.order,

@@ -11,8 +11,9 @@ inline std::vector<int> coded_axes(const ArrayInfo& info) {
   return detail::coded_axes(info.extents, info.order);
 }
 
-/// What slabs are a multiple of, so that they cut no block of the compressor.
-detail::PerAxis block_grain(const ArrayInfo& info);
+inline detail::PerAxis block_grain(const ArrayInfo& info) {
+  return detail::block_grain(info.extents, info.order);
+}
 
 struct Slab {
   detail::PerAxis origin;

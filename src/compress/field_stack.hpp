@@ -1,6 +1,7 @@
 // An array of rank above 3 is compressed as a stack of 3-D fields.
 #pragma once
 
+#include "compress/format/box.hpp"
 #include "io/pieces.hpp"
 
 #include <blockwise/detail/field_ref.hpp>
@@ -22,6 +23,21 @@ inline std::vector<int> coded_axes(const std::vector<int64_t>& extents, Order or
   axes.resize(std::min(rank, 3));
   std::sort(axes.begin(), axes.end());
   return axes;
+}
+
+/// What the slabs of an array are a multiple of, so that they cut no block.
+inline PerAxis block_grain(const std::vector<int64_t>& extents, Order order) {
+  const std::vector<int> axes = coded_axes(extents, order);
+  const auto spread =
+      std::count_if(axes.begin(), axes.end(), [&](int axis) { return extents[axis] > 1; });
+  PerAxis grain;
+  grain.fill(1);
+  for (const int axis : axes) {
+    grain[axis] = spread == 3   ? CubeShape<float>::z
+                  : spread == 2 ? SheetShape::z
+                                : SheetShape::cells;
+  }
+  return grain;
 }
 
 /// Calls `visit(origin, field)` for each field along `axes` that the array is a stack of.

@@ -11,28 +11,6 @@ namespace {
 
 const char* type_name(int value_bytes) { return value_bytes == 4 ? "float" : "double"; }
 
-template <class T>
-void check_region(const Header& header, const FieldRef<T>& region,
-                  const std::optional<Origin>& origin) {
-  if (header.value_bytes != sizeof(T)) {
-    fail("decompress", "the stream holds ", type_name(header.value_bytes), ", but the field holds ",
-         type_name(sizeof(T)));
-  }
-  const std::string stored = extents_text(header.extents, header.rank);
-  const std::string given = extents_text(region.extents.data(), region.rank);
-  if (header.rank != region.rank || (!origin && stored != given)) {
-    fail("decompress", "the stream holds a field of ", stored, ", but the one given is ", given);
-  }
-  for (int axis = 0; origin && axis < 3; ++axis) {
-    const int64_t first = origin->indices[axis];
-    const int64_t extent = axis < header.rank ? header.extents[axis] : 1;
-    if (first < 0 || first > extent - region.extents[axis]) {
-      fail("decompress", "a region of ", given, " that starts at ", first, " on axis ", axis,
-           " lies outside the stream's field of ", stored);
-    }
-  }
-}
-
 template <class T> void choose_blocks(DecodeJob<T>& job) {
   for (int i = 0; i < 3; ++i) {
     job.first[i] = uint32_t(job.memory.begin[i] / job.box.edge[i]);
@@ -42,6 +20,10 @@ template <class T> void choose_blocks(DecodeJob<T>& job) {
 }
 
 } // namespace
+
+std::string field_text(int value_bytes, const int64_t* extents, int rank) {
+  return extents_text(extents, rank) + " of " + type_name(value_bytes);
+}
 
 void check_setting(const char* function, const Accuracy& accuracy) {
   if (!std::isfinite(accuracy.setting) || accuracy.setting < 0) {
@@ -126,36 +108,62 @@ template <class T> DecodeJob<T> JobSetup<T>::whole_field(const Box& box, const F
 }
 
 template <class T>
+void JobSetup<T>::check_region(const char* function, const Header& header,
+                               const FieldRef<const T>& region,
+                               const std::optional<Origin>& origin) {
+  if (header.value_bytes != sizeof(T)) {
+    fail(function, "the stream holds ", type_name(header.value_bytes), ", but the field holds ",
+         type_name(sizeof(T)));
+  }
+  const std::string stored = extents_text(header.extents, header.rank);
+  const std::string given = extents_text(region.extents.data(), region.rank);
+  if (header.rank != region.rank || (!origin && stored != given)) {
+    fail(function, "the stream holds a field of ", stored, ", but the one given is ", given);
+  }
+  for (int axis = 0; origin && axis < 3; ++axis) {
+    const int64_t first = origin->indices[axis];
+    const int64_t extent = axis < header.rank ? header.extents[axis] : 1;
+    if (first < 0 || first > extent - region.extents[axis]) {
+      fail(function, "a region of ", given, " that starts at ", first, " on axis ", axis,
+           " lies outside the stream's field of ", stored);
+    }
+  }
+}
+
+template <class T>
+std::optional<DecodeJob<T>> JobSetup<T>::window(const BoxRecord& record, const FieldRef<T>& region,
+                                                const Origin& origin) {
+  DecodeJob<T> job{
+      record.box, box_memory(record.box, region), nullptr, record.bytes / word_bytes, {}, {}, {},
+      {}};
+  for (int axis = 0; axis < region.rank; ++axis) {
+    const int64_t shift = record.origin[axis] - origin.indices[axis];
+    const auto i = std::find(job.box.axis, job.box.axis + 3, axis) - job.box.axis;
+    const int64_t begin = max<int64_t>(-shift, 0);
+    const int64_t end = min<int64_t>(region.extents[axis] - shift, i < 3 ? job.box.extent[i] : 1);
+    if (begin >= end) {
+      return std::nullopt;
+    }
+    job.memory.offset += shift * region.strides[axis];
+    if (i < 3) {
+      job.memory.begin[i] = begin;
+      job.memory.end[i] = end;
+    }
+  }
+  choose_blocks(job);
+  return job;
+}
+
+template <class T>
 std::vector<DecodeJob<T>> JobSetup<T>::region(const Container& container, const uint32_t* stream,
                                               const FieldRef<T>& region,
                                               const std::optional<Origin>& origin) {
-  check_region(container.header, region, origin);
+  check_region("decompress", container.header, region.as_const(), origin);
   std::vector<DecodeJob<T>> jobs;
   for (const BoxRecord& record : container.records) {
-    DecodeJob<T> job{record.box,
-                     box_memory(record.box, region),
-                     stream + record.offset / word_bytes,
-                     record.bytes / word_bytes,
-                     {},
-                     {},
-                     {},
-                     {}};
-    bool touched = true;
-    for (int axis = 0; axis < region.rank; ++axis) {
-      const int64_t shift = record.origin[axis] - (origin ? origin->indices[axis] : 0);
-      const auto i = std::find(job.box.axis, job.box.axis + 3, axis) - job.box.axis;
-      const int64_t begin = max<int64_t>(-shift, 0);
-      const int64_t end = min<int64_t>(region.extents[axis] - shift, i < 3 ? job.box.extent[i] : 1);
-      touched = touched && begin < end;
-      job.memory.offset += touched ? shift * region.strides[axis] : 0;
-      if (i < 3) {
-        job.memory.begin[i] = begin;
-        job.memory.end[i] = end;
-      }
-    }
-    if (touched) {
-      choose_blocks(job);
-      jobs.push_back(job);
+    if (auto job = window(record, region, origin.value_or(Origin(0)))) {
+      job->words = stream + record.offset / word_bytes;
+      jobs.push_back(*job);
     }
   }
   return jobs;

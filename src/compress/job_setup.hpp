@@ -23,8 +23,15 @@ template <class T> struct JobSetup {
   /// A job without a stream or workers, for a field that has the geometry of `box`.
   static DecodeJob<T> whole_field(const Box& box, const FieldRef<T>& field);
 
-  /// A job without workers for each box that the region touches. Without an origin, the region
-  /// must be the whole field.
+  /// Without an origin, the region must be the whole field.
+  static void check_region(const char* function, const Header& header,
+                           const FieldRef<const T>& region, const std::optional<Origin>& origin);
+
+  /// A job without a stream or workers, if the region touches the box.
+  static std::optional<DecodeJob<T>> window(const BoxRecord& record, const FieldRef<T>& region,
+                                            const Origin& origin);
+
+  /// Checks the region, and gives a job without workers for each box that it touches.
   static std::vector<DecodeJob<T>> region(const Container& container, const uint32_t* stream,
                                           const FieldRef<T>& region,
                                           const std::optional<Origin>& origin);
@@ -38,6 +45,9 @@ template <class T> BoxMemory<T> box_memory(const Box& box, const FieldRef<T>& fi
   }
   return memory;
 }
+
+/// Such as "4x5 of float".
+std::string field_text(int value_bytes, const int64_t* extents, int rank);
 
 void check_setting(const char* function, const Accuracy& accuracy);
 

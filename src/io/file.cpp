@@ -3,6 +3,7 @@
 #include <blockwise/error.hpp>
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -11,6 +12,7 @@
 #include <cstring>
 #include <filesystem>
 #include <random>
+#include <tuple>
 #include <utility>
 
 namespace blockwise::detail {
@@ -36,6 +38,14 @@ void transfer_all(const char* action, const std::string& path, std::uint64_t byt
   }
 }
 
+void write_all(int descriptor, const std::string& path, std::uint64_t offset, std::uint64_t bytes,
+               const void* source) {
+  transfer_all("write", path, bytes, [&](std::uint64_t done) {
+    return ::pwrite(descriptor, static_cast<const char*>(source) + done, bytes - done,
+                    off_t(offset + done));
+  });
+}
+
 /// Also a link to a file that does not exist yet.
 std::filesystem::path with_links_followed(const std::string& path) {
   namespace fs = std::filesystem;
@@ -56,17 +66,19 @@ std::filesystem::path with_links_followed(const std::string& path) {
 
 } // namespace
 
+InputFile::InputFile(std::string path) : InputFile(std::move(path), O_RDONLY, "read") {}
+
 // O_NONBLOCK keeps a pipe without a writer from hanging the open.
-InputFile::InputFile(std::string path)
+InputFile::InputFile(std::string path, int flags, const char* action)
     : m_path(std::move(path)),
-      m_descriptor(::open(m_path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+      m_descriptor(::open(m_path.c_str(), flags | O_CLOEXEC | O_NONBLOCK, 0666)) {
   if (m_descriptor < 0) {
-    fail_on("read", m_path);
+    fail_on(action, m_path);
   }
   struct stat status {};
   if (::fstat(m_descriptor, &status) != 0 || !S_ISREG(status.st_mode)) {
     ::close(m_descriptor);
-    fail_on("read", m_path, "it is not a regular file");
+    fail_on(action, m_path, "it is not a regular file");
   }
   m_size = status.st_size;
 }
@@ -79,6 +91,41 @@ void InputFile::read(std::uint64_t offset, std::uint64_t bytes, void* target) co
                    off_t(offset + done));
   });
 }
+
+UpdatedFile::UpdatedFile(std::string path, bool is_new)
+    : InputFile(std::move(path), O_RDWR | (is_new ? O_CREAT | O_EXCL : 0),
+                is_new ? "create" : "write") {
+  // Some parallel file systems have no locks, which is no reason to refuse them.
+  if (::flock(descriptor(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    fail_on("write", this->path(), "another writer has it open");
+  }
+}
+
+void UpdatedFile::write(std::uint64_t offset, std::uint64_t bytes, const void* source) const {
+  write_all(descriptor(), path(), offset, bytes, source);
+}
+
+void UpdatedFile::cut(std::uint64_t size) const {
+  if (::ftruncate(descriptor(), off_t(size)) != 0) {
+    fail_on("write", path());
+  }
+}
+
+void UpdatedFile::discard([[maybe_unused]] std::uint64_t offset,
+                          [[maybe_unused]] std::uint64_t bytes) const {
+#if defined(FALLOC_FL_PUNCH_HOLE)
+  std::ignore = ::fallocate(descriptor(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, off_t(offset),
+                            off_t(bytes));
+#endif
+}
+
+void UpdatedFile::sync() const {
+  if (::fsync(descriptor()) != 0) {
+    fail_on("write", path());
+  }
+}
+
+void UpdatedFile::remove_name() const { ::unlink(path().c_str()); }
 
 MappedBytes::MappedBytes(const InputFile& file, std::uint64_t offset, std::uint64_t bytes)
     : m_lead(offset % ::sysconf(_SC_PAGESIZE)), m_length(m_lead + bytes),
@@ -123,10 +170,7 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::write(std::uint64_t offset, std::uint64_t bytes, const void* source) const {
-  transfer_all("write", m_path, bytes, [&](std::uint64_t done) {
-    return ::pwrite(m_descriptor, static_cast<const char*>(source) + done, bytes - done,
-                    off_t(offset + done));
-  });
+  write_all(m_descriptor, m_path, offset, bytes, source);
 }
 
 void OutputFile::commit() {

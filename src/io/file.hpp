@@ -14,15 +14,33 @@ public:
   InputFile& operator=(const InputFile&) = delete;
 
   [[nodiscard]] const std::string& path() const { return m_path; }
-  [[nodiscard]] std::uint64_t size() const { return m_size; }
+  [[nodiscard]] std::uint64_t size() const { return m_size; } ///< when it was opened
 
   void read(std::uint64_t offset, std::uint64_t bytes, void* target) const;
+
+protected:
+  InputFile(std::string path, int flags, const char* action);
+  [[nodiscard]] int descriptor() const { return m_descriptor; }
 
 private:
   friend class MappedBytes;
   std::string m_path;
   int m_descriptor;
   std::uint64_t m_size = 0;
+};
+
+/// A file that is changed in place, by one owner at a time.
+class UpdatedFile : public InputFile {
+public:
+  /// A new file never replaces another.
+  UpdatedFile(std::string path, bool is_new);
+
+  void write(std::uint64_t offset, std::uint64_t bytes, const void* source) const;
+  void cut(std::uint64_t size) const;
+  /// Gives the space of these bytes back, if the file system can.
+  void discard(std::uint64_t offset, std::uint64_t bytes) const;
+  void sync() const;
+  void remove_name() const;
 };
 
 /// A part of a file, in memory for as long as this object lives. Only the pages that are used get

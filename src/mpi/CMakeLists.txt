@@ -1,5 +1,8 @@
 add_library(blockwise_mpi
-  communicator.cpp)
+  checkpoint.cpp
+  checkpoint_file.cpp
+  communicator.cpp
+  parallel_file.cpp)
 add_library(Blockwise::mpi ALIAS blockwise_mpi)
 target_link_libraries(blockwise_mpi PUBLIC blockwise MPI::MPI_CXX)
 target_include_directories(blockwise_mpi PRIVATE ${PROJECT_SOURCE_DIR}/src)

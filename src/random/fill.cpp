@@ -18,23 +18,14 @@ struct Numbering {
 
 Numbering numbering_of(const char* function, const ArrayShape& shape,
                        const std::optional<GlobalBox>& box) {
-  if (box &&
-      (int(box->global_extents.size()) != shape.rank || int(box->origin.size()) != shape.rank)) {
-    fail(function, "the View has rank ", shape.rank, ", but the box has ",
-         box->global_extents.size(), " global extents and an origin of ", box->origin.size());
+  if (box) {
+    check_box(function, shape, *box);
   }
   Numbering numbering;
   int64_t stride = 1;
   for (int axis = shape.rank - 1; axis >= 0; --axis) {
     const int64_t extent = box ? box->global_extents[axis] : shape.extents[axis];
     const int64_t origin = box ? box->origin[axis] : 0;
-    if (origin < 0 || origin > extent || shape.extents[axis] > extent - origin) {
-      fail(function, "along index ", axis, ", ", shape.extents[axis], " cells from ", origin,
-           " do not lie within the global extent of ", extent);
-    }
-    if (extent > 0 && stride > (int64_t(1) << 62) / extent) {
-      fail(function, "the global array has more than 2^62 cells");
-    }
     numbering.strides[axis] = stride;
     numbering.first += origin * stride;
     stride *= extent;

@@ -1,5 +1,7 @@
 #include "rows/rows.hpp"
 
+#include <blockwise/error.hpp>
+
 #include <algorithm>
 #include <utility>
 
@@ -91,6 +93,26 @@ Rows Rows::part(int index, int parts) const {
   own.m_start.advance(cut.step, start_of(index));
   cut.extent = start_of(index + 1) - start_of(index);
   return own;
+}
+
+void check_box(const char* function, const ArrayShape& shape, const GlobalBox& box) {
+  if (int(box.global_extents.size()) != shape.rank || int(box.origin.size()) != shape.rank) {
+    fail(function, "the View has rank ", shape.rank, ", but the box has ",
+         box.global_extents.size(), " global extents and an origin of ", box.origin.size());
+  }
+  int64_t cells = 1;
+  for (int axis = shape.rank - 1; axis >= 0; --axis) {
+    const int64_t extent = box.global_extents[axis];
+    const int64_t origin = box.origin[axis];
+    if (origin < 0 || origin > extent || shape.extents[axis] > extent - origin) {
+      fail(function, "along index ", axis, ", ", shape.extents[axis], " cells from ", origin,
+           " do not lie within the global extent of ", extent);
+    }
+    if (extent > 0 && cells > (int64_t(1) << 62) / extent) {
+      fail(function, "the global array has more than 2^62 cells");
+    }
+    cells *= extent;
+  }
 }
 
 std::string extents_text(const int64_t* extents, int rank) {

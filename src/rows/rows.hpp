@@ -4,6 +4,7 @@
 
 #include <blockwise/detail/array_ref.hpp>
 #include <blockwise/detail/backend/bits.hpp>
+#include <blockwise/global_box.hpp>
 
 #include <string>
 
@@ -108,6 +109,9 @@ template <class Holds> bool for_every_outer_step(const Rows& rows, const Holds& 
 }
 
 /// As in "3x5x7", for messages.
+/// Throws unless the array lies within a global one of at most 2^62 cells.
+void check_box(const char* function, const ArrayShape& shape, const GlobalBox& box);
+
 std::string extents_text(const int64_t* extents, int rank);
 inline std::string extents_text(const ArrayShape& shape) {
   return extents_text(shape.extents.data(), shape.rank);

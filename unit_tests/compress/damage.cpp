@@ -82,6 +82,25 @@ TEMPLATE_TEST_CASE("A forged payload stays within bounds", "[compress]", float, 
   CHECK(field.fetch().extents == values.extents);
 }
 
+TEST_CASE("Boxes that overlap as much as they leave out are refused", "[compress]") {
+  const Bytes half = compressed(waves<float>({10, 20}), AbsoluteError{1e-3});
+  const auto joined = [&](std::int64_t second) {
+    Bytes stream(4 * half.size());
+    blockwise::detail::ContainerWriter writer(
+        {20, 20}, false, [&](std::uint64_t offset, std::uint64_t bytes, const void* source) {
+          std::memcpy(&stream[offset], source, bytes);
+        });
+    writer.add({0, 0}, half.data(), half.size());
+    writer.add({second, 0}, half.data(), half.size());
+    writer.finish();
+    return stream;
+  };
+  CHECK(info_of(joined(10)).boxes == 2);
+  for (int second = 0; second < 10; ++second) {
+    CHECK_THROWS_WITH(info_of(joined(second)), ContainsSubstring("do not add up"));
+  }
+}
+
 TEST_CASE("Errors name their cause", "[compress]") {
   const auto values = waves<float>({10, 20, 30});
   const Bytes stream = compressed(values, AbsoluteError{1e-3});

@@ -5,18 +5,7 @@
 namespace test {
 namespace {
 
-using blockwise::Origin;
 using blockwise::Status;
-
-template <class T>
-Array<T> cut(const Array<T>& field, const Origin& origin, const Extents& extents) {
-  Array<T> part(extents);
-  part.for_each_index([&](int i, int j, int k) {
-    part(i, j, k) =
-        field(i + int(origin.indices[0]), j + int(origin.indices[1]), k + int(origin.indices[2]));
-  });
-  return part;
-}
 
 template <class T>
 Array<T> restored_region(const Bytes& stream, const Origin& origin, const Extents& extents,

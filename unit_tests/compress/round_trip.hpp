@@ -11,6 +11,7 @@ namespace test {
 using blockwise::AbsoluteError;
 using blockwise::Accuracy;
 using blockwise::FillValue;
+using blockwise::Origin;
 using blockwise::Psnr;
 using blockwise::RelativeError;
 using Bytes = std::vector<std::uint8_t>;
@@ -69,6 +70,16 @@ double check_bound(const Array<T>& field, double bound, Layout layout = Layout::
   const Bytes stream = compressed(field, AbsoluteError{bound}, layout);
   CHECK(misses(field, restored<T>(stream, field.extents, layout), bound) == 0);
   return double(field.values.size() * sizeof(T)) / double(stream.size());
+}
+
+template <class T>
+Array<T> cut(const Array<T>& field, const Origin& origin, const Extents& extents) {
+  Array<T> part(extents);
+  part.for_each_index([&](int i, int j, int k) {
+    part(i, j, k) =
+        field(i + int(origin.indices[0]), j + int(origin.indices[1]), k + int(origin.indices[2]));
+  });
+  return part;
 }
 
 template <class T> double range_of(const Array<T>& field) {

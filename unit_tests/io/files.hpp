@@ -4,6 +4,9 @@
 
 #include <blockwise/io.hpp>
 
+#include <sys/resource.h>
+
+#include <csignal>
 #include <filesystem>
 #include <fstream>
 
@@ -41,6 +44,27 @@ public:
 private:
   std::filesystem::path m_path = std::filesystem::temp_directory_path() /
                                  ("blockwise-test-" + std::to_string(std::random_device()()));
+};
+
+/// While this lives, a write past `bytes` of any file stops there and fails, as on a full disk.
+class FullDisk {
+public:
+  explicit FullDisk(rlim_t bytes, void (*when_full)(int) = SIG_IGN)
+      : m_handler(std::signal(SIGXFSZ, when_full)) {
+    getrlimit(RLIMIT_FSIZE, &m_before);
+    const rlimit limit{bytes, m_before.rlim_max};
+    setrlimit(RLIMIT_FSIZE, &limit);
+  }
+  ~FullDisk() {
+    setrlimit(RLIMIT_FSIZE, &m_before);
+    std::signal(SIGXFSZ, m_handler);
+  }
+  FullDisk(const FullDisk&) = delete;
+  FullDisk& operator=(const FullDisk&) = delete;
+
+private:
+  void (*m_handler)(int);
+  rlimit m_before{};
 };
 
 template <class T> std::string bytes_in(const std::vector<T>& values) {

@@ -6,6 +6,7 @@
 #include <blockwise/compress.hpp>
 #include <blockwise/inverse_erf.hpp>
 #include <blockwise/random.hpp>
+#include <blockwise/snapshot_store.hpp>
 #include <blockwise/sort.hpp>
 #include <blockwise/version.hpp>
 #include <blockwise/wavelet.hpp>
@@ -93,6 +94,7 @@ struct Calls {
   Kokkos::View<float***, Exec::memory_space> other{"other", 40, 50, 60};
   blockwise::Stream<Exec> stream{"stream", blockwise::max_compressed_size(field)};
   blockwise::Compressor<Exec, float> plan{exec, field};
+  blockwise::SnapshotStore<Exec, float> store{exec, field, blockwise::AbsoluteError{0.1}};
   List<float> keys{"keys", 30000};
   List<int> offsets = placed<int>({0, 5, 300, 30000});
   blockwise::SortWorkspace<Exec> workspace{exec};
@@ -111,6 +113,11 @@ struct Calls {
              }},
             {"compress", [&] { plan.compress(field, RelativeError{1e-3}, stream); }},
             {"decompress", [&] { plan.decompress(stream, other); }},
+            {"snapshot",
+             [&] {
+               store.put(0, field);
+               store.get(0, other);
+             }},
             {"compare", [&] { std::ignore = compare(exec, field, other); }},
             {"sort",
              [&] {

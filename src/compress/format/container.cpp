@@ -97,6 +97,16 @@ bool lies_in_stream(const BoxRecord& record, uint64_t end) {
          index_words(record.box) <= record.bytes / word_bytes;
 }
 
+/// A hash: the weights of single indices are its differences.
+uint64_t weight_below(int axis, int64_t index) {
+  uint64_t mixed = uint64_t(index) * highest_rank + axis + 1;
+  for (int round = 0; round < 3; ++round) {
+    mixed *= 0x9E3779B97F4A7C15;
+    mixed ^= mixed >> 32;
+  }
+  return mixed;
+}
+
 } // namespace
 
 Container Container::read(const char* function, uint64_t available, const Fetch& fetch) {
@@ -111,18 +121,16 @@ Container Container::read(const char* function, uint64_t available, const Fetch&
   if (checksum(directory.data(), directory.size()) != header.directory_checksum) {
     fail<BadStream>(function, "the stream is damaged: its directory fails the checksum");
   }
-  int64_t uncovered = cells_in(header.extents, header.rank);
-  for (uint64_t i = 0; i < header.boxes && uncovered >= 0; ++i) {
+  for (uint64_t i = 0; i < header.boxes; ++i) {
     BoxRecord record = BoxRecord::read(&directory[i * record_words], header.rank);
     if (record.box.form > BlockForm::run || !lies_in_field(record, header) ||
         !complete_box(record.box, header.value_bytes) || !lies_in_stream(record, start)) {
       fail<BadStream>(function, "the stream is damaged: box ", i,
                       " lies outside the field or the stream");
     }
-    uncovered -= cells_in(record.box.extent, 3);
     container.records.push_back(record);
   }
-  if (uncovered != 0) {
+  if (!covers_once(header, container.records)) {
     fail<BadStream>(function, "the stream is damaged: its boxes do not add up to the field");
   }
   return container;
@@ -150,6 +158,42 @@ StreamInfo Container::info() const {
   return info;
 }
 
+// With a random weight for each index of each axis, and their product for a cell, the boxes must
+// weigh as much as the field. A box's weight takes one subtraction per axis, so no pairs are
+// compared.
+bool covers_once(const Header& header, const std::vector<BoxRecord>& records) {
+  const auto weight = [&](const auto& begin, const auto& extent) {
+    uint64_t product = 1;
+    for (int axis = 0; axis < header.rank; ++axis) {
+      product *= weight_below(axis, begin(axis) + extent(axis)) - weight_below(axis, begin(axis));
+    }
+    return product;
+  };
+  uint64_t left = weight([](int) { return 0; }, [&](int axis) { return header.extents[axis]; });
+  for (const BoxRecord& record : records) {
+    left -= weight([&](int axis) { return record.origin[axis]; },
+                   [&](int axis) { return record.extent_along(axis); });
+  }
+  return left == 0;
+}
+
+uint64_t write_frame(Header header, const std::vector<BoxRecord>& records, uint64_t end,
+                     const Put& put) {
+  const std::size_t record_words = BoxRecord::words(header.rank);
+  std::vector<uint32_t> directory(records.size() * record_words);
+  for (std::size_t i = 0; i < records.size(); ++i) {
+    records[i].write(&directory[i * record_words], header.rank);
+  }
+  put(end, directory.size() * word_bytes, directory.data());
+  header.boxes = uint32_t(records.size());
+  header.bytes = end + directory.size() * word_bytes;
+  header.directory_checksum = checksum(directory.data(), directory.size());
+  uint32_t words[Header::words(highest_rank)];
+  header.write(words);
+  put(0, uint64_t(Header::words(header.rank)) * word_bytes, words);
+  return header.bytes;
+}
+
 ContainerWriter::ContainerWriter(const std::vector<int64_t>& extents, bool first_index_fastest,
                                  Put put)
     : m_end(uint64_t(Header::words(int(extents.size()))) * word_bytes), m_put(std::move(put)) {
@@ -168,9 +212,7 @@ void ContainerWriter::add(const std::vector<int64_t>& origin, const uint8_t* par
   if (cells_in(m_header.extents, m_header.rank) == 0) {
     return; // a box can be empty along three axes at most, and the field needs none
   }
-  const int record_words = BoxRecord::words(m_header.rank);
   for (const BoxRecord& own : container.records) {
-
     BoxRecord record{own.box, std::exchange(m_end, m_end + own.bytes), own.bytes, {}};
     std::copy(origin.begin(), origin.end(), record.origin);
     for (int axis = 0; axis < container.header.rank; ++axis) {
@@ -189,20 +231,8 @@ void ContainerWriter::add(const std::vector<int64_t>& origin, const uint8_t* par
     }
     m_put(record.offset, index_bytes, index.data());
     m_put(record.offset + index_bytes, own.bytes - index_bytes, part + own.offset + index_bytes);
-    m_directory.resize(m_directory.size() + record_words);
-    record.write(&m_directory[m_directory.size() - record_words], m_header.rank);
-    ++m_header.boxes;
+    m_records.push_back(record);
   }
-}
-
-uint64_t ContainerWriter::finish() {
-  m_put(m_end, m_directory.size() * word_bytes, m_directory.data());
-  m_header.bytes = m_end + m_directory.size() * word_bytes;
-  m_header.directory_checksum = checksum(m_directory.data(), m_directory.size());
-  uint32_t words[Header::words(highest_rank)];
-  m_header.write(words);
-  m_put(0, uint64_t(Header::words(m_header.rank)) * word_bytes, words);
-  return m_header.bytes;
 }
 
 } // namespace blockwise::detail

@@ -12,6 +12,8 @@ namespace blockwise::detail {
 
 /// Copies `bytes` bytes at `offset` of a stream, wherever that lies, to host memory.
 using Fetch = std::function<void(uint64_t offset, uint64_t bytes, void* target)>;
+/// Writes `bytes` bytes at `offset` of a new stream.
+using Put = std::function<void(uint64_t offset, uint64_t bytes, const void* source)>;
 
 struct Container {
   Header header{};
@@ -24,13 +26,17 @@ struct Container {
   [[nodiscard]] StreamInfo info() const;
 };
 
+/// Whether boxes that lie within the field cover each of its cells once.
+bool covers_once(const Header& header, const std::vector<BoxRecord>& records);
+
+/// Writes the directory at `end`, after the boxes, and then the header. Returns the stream's size.
+uint64_t write_frame(Header header, const std::vector<BoxRecord>& records, uint64_t end,
+                     const Put& put);
+
 /// Joins the streams of the parts of a field into one, without coding anything again. The parts
 /// must have one accuracy, and together cover the field once.
 class ContainerWriter {
 public:
-  /// Writes `bytes` bytes at `offset` of the new stream.
-  using Put = std::function<void(uint64_t offset, uint64_t bytes, const void* source)>;
-
   ContainerWriter(const std::vector<int64_t>& extents, bool first_index_fastest, Put put);
 
   /// `axes` are those of the field that the part's own axes stand for.
@@ -38,11 +44,11 @@ public:
            const std::vector<int>& axes = {0, 1, 2});
 
   /// Writes the directory and the header, and returns the stream's size.
-  uint64_t finish();
+  uint64_t finish() { return write_frame(m_header, m_records, m_end, m_put); }
 
 private:
   Header m_header{};
-  std::vector<uint32_t> m_directory;
+  std::vector<BoxRecord> m_records;
   uint64_t m_end;
   Put m_put;
 };

@@ -78,6 +78,16 @@ struct BoxRecord {
 
   BLOCKWISE_INLINE static constexpr int words(int rank) { return 11 + 2 * rank; }
 
+  /// Along an axis of the field.
+  [[nodiscard]] int64_t extent_along(int axis) const {
+    for (int i = 0; i < 3; ++i) {
+      if (box.axis[i] == axis) {
+        return box.extent[i];
+      }
+    }
+    return 1;
+  }
+
   BLOCKWISE_FUNCTION void write(uint32_t* out, int rank) const {
     out[0] = box.descriptor();
     write_value(out + 1, offset);

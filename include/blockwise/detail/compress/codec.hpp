@@ -1,6 +1,7 @@
 // The compiled entries behind compress.hpp.
 #pragma once
 
+#include <blockwise/detail/bytes.hpp>
 #include <blockwise/detail/view_checks.hpp>
 #include <blockwise/stream.hpp>
 
@@ -27,6 +28,32 @@ template <class Exec, class View> auto byte_ref(const View& view) {
 template <class Exec, class View> ByteRef<const std::uint8_t> const_byte_ref(const View& view) {
   const auto bytes = byte_ref<Exec>(view);
   return {bytes.data, bytes.size};
+}
+
+template <class Exec>
+auto allocate_stream(const Exec& exec, const char* label, std::uint64_t size) {
+  return Kokkos::View<std::uint8_t*, typename Exec::memory_space>(
+      Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, std::string(label)), size);
+}
+
+/// Fences.
+template <class From, class Exec>
+auto copy_of_stream(const Exec& exec, const std::uint8_t* source, std::uint64_t size) {
+  auto stream = allocate_stream(exec, "blockwise::compress::stream", size);
+  copy_bytes<typename Exec::memory_space, From>(exec, stream.data(), source, size);
+  exec.fence();
+  return stream;
+}
+
+template <class Exec, class T, class View> FieldRef<const T> input_field(const View& field) {
+  static_assert(std::is_same_v<typename View::non_const_value_type, T>,
+                "The field must have the value type that this object was made for.");
+  return field_ref<Exec>(field).as_const();
+}
+
+template <class Exec, class T, class View> FieldRef<T> output_field(const View& field) {
+  (void)input_field<Exec, T>(field);
+  return writable_field_ref<Exec>(field);
 }
 
 template <class Exec, class T> class Codec {

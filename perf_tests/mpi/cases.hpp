@@ -1,0 +1,12 @@
+// Every rank runs every case, and rank 0 reports.
+#pragma once
+
+#include "spaces.hpp"
+
+#include <mpi.h>
+
+namespace bench {
+
+void add_checkpoint_cases();
+
+} // namespace bench

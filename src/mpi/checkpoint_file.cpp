@@ -1,0 +1,148 @@
+#include "mpi/checkpoint_file.hpp"
+
+#include "io/file.hpp"
+#include "mpi/mpi_type.hpp"
+#include "rows/rows.hpp"
+
+#include <blockwise/error.hpp>
+
+#include <algorithm>
+#include <numeric>
+
+namespace blockwise::detail {
+namespace {
+
+struct Directory {
+  std::vector<BoxRecord> records;
+  std::vector<int> starts; ///< where each rank's begin, and then their number
+
+  [[nodiscard]] auto owner(std::size_t record) const {
+    return std::upper_bound(starts.begin(), starts.end(), int(record)) - starts.begin() - 1;
+  }
+};
+
+/// Only rank 0 gets it.
+Directory gather(const Communicator& ranks, const std::vector<BoxRecord>& own) {
+  const int count = int(own.size());
+  std::vector<int> counts(ranks.rank() == 0 ? ranks.size() : 0);
+  ranks.check(MPI_Gather(&count, 1, MPI_INT, counts.data(), 1, MPI_INT, 0, ranks.get()));
+  Directory directory{{}, std::vector<int>(counts.size() + 1)};
+  std::partial_sum(counts.begin(), counts.end(), directory.starts.begin() + 1);
+  ranks.together([&] { directory.records.resize(directory.starts.back()); });
+  const MpiType<BoxRecord> type;
+  ranks.check(MPI_Gatherv(own.data(), count, type.get(), directory.records.data(), counts.data(),
+                          directory.starts.data(), type.get(), 0, ranks.get()));
+  return directory;
+}
+
+bool overlap(const BoxRecord& a, const BoxRecord& b, int rank) {
+  for (int axis = 0; axis < rank; ++axis) {
+    if (a.origin[axis] >= b.origin[axis] + b.extent_along(axis) ||
+        b.origin[axis] >= a.origin[axis] + a.extent_along(axis)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+[[noreturn]] void fail_to_cover(const Header& header, const Directory& directory) {
+  const auto& records = directory.records;
+  for (std::size_t i = 0; i < records.size(); ++i) {
+    for (std::size_t j = 0; j < i; ++j) {
+      if (overlap(records[i], records[j], header.rank)) {
+        fail("write_checkpoint", "the boxes of ranks ", directory.owner(j), " and ",
+             directory.owner(i), " overlap; leave the halos out");
+      }
+    }
+  }
+  fail("write_checkpoint", "the boxes of the ranks leave a part of the field of ",
+       extents_text(header.extents, header.rank), " uncovered");
+}
+
+} // namespace
+
+ValueRange merge_over(const Communicator& ranks, ValueRange range) {
+  // NOLINTNEXTLINE(readability-non-const-parameter): MPI gives the signature
+  const auto merge_all = [](void* from, void* into, int* count, MPI_Datatype* /*type*/) {
+    auto* merged = static_cast<ValueRange*>(into);
+    std::transform(merged, merged + *count, static_cast<const ValueRange*>(from), merged, merge);
+  };
+  const MpiType<ValueRange> type;
+  MPI_Op operation = MPI_OP_NULL;
+  MPI_Op_create(merge_all, 1, &operation);
+  const int code = MPI_Allreduce(MPI_IN_PLACE, &range, 1, type.get(), operation, ranks.get());
+  MPI_Op_free(&operation);
+  ranks.check(code);
+  return range;
+}
+
+StreamInfo write_boxes(const Communicator& ranks, const std::string& path, Header header,
+                       const std::vector<CodedBox>& boxes) {
+  enum { bytes, blocks, count, first_fastest };
+  std::array<uint64_t, 4> own{0, 0, boxes.size(), uint64_t(header.first_index_fastest)};
+  for (const CodedBox& box : boxes) {
+    own[bytes] += box.record.bytes;
+    own[blocks] += box.record.box.blocks();
+  }
+  std::array<uint64_t, 4> total{};
+  uint64_t end = 0;
+  ranks.check(MPI_Allreduce(own.data(), total.data(), 4, MPI_UINT64_T, MPI_SUM, ranks.get()));
+  ranks.check(MPI_Scan(&own[bytes], &end, 1, MPI_UINT64_T, MPI_SUM, ranks.get()));
+  const uint64_t start = uint64_t(Header::words(header.rank)) * word_bytes;
+  header.first_index_fastest = total[first_fastest] > 0;
+  header.boxes = uint32_t(total[count]);
+  header.bytes = start + total[bytes] + total[count] * BoxRecord::words(header.rank) * word_bytes;
+
+  std::vector<BoxRecord> placed;
+  uint64_t offset = start + end - own[bytes];
+  for (const CodedBox& box : boxes) {
+    placed.emplace_back(box.record).offset = offset;
+    offset += box.record.bytes;
+  }
+  const Directory directory = gather(ranks, placed);
+  std::optional<OutputFile> output;
+  ranks.together([&] {
+    if (ranks.rank() == 0) {
+      if (!covers_once(header, directory.records)) {
+        fail_to_cover(header, directory);
+      }
+      output.emplace(path);
+    }
+  });
+
+  ParallelFile file(ranks, ranks.broadcast(output ? output->temporary_path() : ""), path, true);
+  ranks.together([&] {
+    for (std::size_t i = 0; i < boxes.size(); ++i) {
+      file.write(placed[i].offset, placed[i].bytes, boxes[i].stream.get() + boxes[i].record.offset);
+    }
+    if (output) {
+      write_frame(header, directory.records, start + total[bytes],
+                  [&](auto... all) { file.write(all...); });
+    }
+  });
+  file.sync_and_close();
+  ranks.together([&] {
+    if (output) {
+      output->commit();
+    }
+  });
+  StreamInfo info = Container{header, {}}.info();
+  info.blocks = total[blocks];
+  return info;
+}
+
+Container read_frame(const char* function, const Communicator& ranks, const ParallelFile& file) {
+  Container container;
+  ranks.together([&] {
+    if (ranks.rank() == 0) {
+      container = Container::read(function, file.size(), [&](auto... all) { file.read(all...); });
+    }
+  });
+  ranks.check(MPI_Bcast(&container.header, sizeof(Header), MPI_BYTE, 0, ranks.get()));
+  ranks.together([&] { container.records.resize(container.header.boxes); });
+  ranks.check(MPI_Bcast(container.records.data(), int(container.records.size()),
+                        MpiType<BoxRecord>().get(), 0, ranks.get()));
+  return container;
+}
+
+} // namespace blockwise::detail
