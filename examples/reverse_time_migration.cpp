@@ -51,7 +51,7 @@ void migrate(const Traces& shot, const Traces& echoes, const Section& earth, Sna
       const Section returned = backward.pressure();
       for_inner_cells(
           "correlate", image, KOKKOS_LAMBDA(int z, int x) {
-            image(z, x) += float(z) * incident(z, x) * returned(z, x);
+            image(z, x) += float(z - surface) * incident(z, x) * returned(z, x);
           });
     }
   }
@@ -78,11 +78,12 @@ void write_picture(const std::string& path, const Section& image) {
 }
 
 bool run(const std::string& path, int width) {
-  constexpr int shots = 4;
+  constexpr int shots = 8;
   const int depth = width / 3 + 2 * sponge_cells;
   const int steps = 4 * width;
-  const Section earth = earth_model(depth, width, false);
-  const Section smooth_earth = earth_model(depth, width, true);
+  const Section earth = earth_model(depth, width, Earth::layered);
+  const Section smooth_earth = earth_model(depth, width, Earth::smooth);
+  const Section uniform_earth = earth_model(depth, width, Earth::uniform);
   const Section image("image", depth, width);
   const Section plain_image("plain image", depth, width);
 
@@ -91,8 +92,9 @@ bool run(const std::string& path, int width) {
   blockwise::SnapshotStore store(Exec(), image, blockwise::RelativeError{1e-3}, options);
   PlainSnapshots plain;
   for (int i = 1; i <= shots; ++i) {
-    const Traces shot = shot_at(width * i / (shots + 1), steps, width);
-    const Traces echoes = echoes_of(shot, earth, smooth_earth);
+    const int place = width * i / (shots + 1);
+    const Traces shot = shot_at(place, steps, width);
+    const Traces echoes = echoes_of(shot, place, earth, uniform_earth);
     migrate(shot, echoes, smooth_earth, store, image);
     migrate(shot, echoes, smooth_earth, plain, plain_image);
   }
@@ -116,7 +118,7 @@ bool run(const std::string& path, int width) {
 int main(int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
   try {
-    const int width = argc > 2 ? std::atoi(argv[2]) : 480;
+    const int width = argc > 2 ? std::atoi(argv[2]) : 300;
     if (argc > 3 || width < 120 || width > 5000 || (argc > 1 && argv[1][0] == '-')) {
       throw std::runtime_error("usage: reverse_time_migration [IMAGE.png [WIDTH, 120 to 5000]]");
     }

@@ -27,8 +27,10 @@ void for_inner_cells(const char* label, const Section& like, const Body& body) {
       label, Cells({2, 2}, {like.extent_int(0) - 2, like.extent_int(1) - 2}, {2, 128}), body);
 }
 
-/// Speeds in m/s. Migration gets the smooth model, which reflects nothing.
-inline Section earth_model(int depth, int width, bool smooth) {
+enum class Earth { layered, smooth, uniform };
+
+/// Speeds in m/s. Only the layered model reflects.
+inline Section earth_model(int depth, int width, Earth kind) {
   Section speed("speed", depth, width);
   const float thickness = float(depth - surface - sponge_cells) / 4.6F;
   for_inner_cells(
@@ -36,7 +38,10 @@ inline Section earth_model(int depth, int width, bool smooth) {
         const float across = float(x) / float(width);
         const float fold = 0.15F * sinf(9 * across) + 0.4F * (across - 0.5F);
         const float layer = float(z - surface) / thickness + fold;
-        speed(z, x) = 1800 + 300 * fmaxf(smooth ? layer - 0.5F : floorf(layer), 0);
+        const float rise = kind == Earth::layered  ? floorf(layer)
+                           : kind == Earth::smooth ? layer - 0.5F
+                                                   : 0;
+        speed(z, x) = 1800 + 200 * fmaxf(rise, 0);
       });
   return speed;
 }
@@ -93,19 +98,23 @@ inline Traces shot_at(int x, int steps, int width) {
   return shot;
 }
 
-/// What the receivers hear of a shot, less the direct wave.
-inline Traces echoes_of(const Traces& shot, const Section& earth, const Section& smooth_earth) {
+/// What the receivers near a shot at `place` hear of it, less the direct wave.
+inline Traces echoes_of(const Traces& shot, int place, const Section& earth,
+                        const Section& uniform_earth) {
+  const float spread = float(shot.extent(1)) / 8;
   Traces echoes("echoes", shot.extent(0), shot.extent(1));
   SeismicWave real(earth);
-  SeismicWave direct(smooth_earth);
+  SeismicWave direct(uniform_earth);
   for (int step = 0; step < shot.extent_int(0); ++step) {
     real.advance(shot, step);
     direct.advance(shot, step);
     const Section heard = real.pressure();
     const Section expected = direct.pressure();
     Kokkos::parallel_for(
-        "record", shot.extent(1),
-        KOKKOS_LAMBDA(int x) { echoes(step, x) = heard(surface, x) - expected(surface, x); });
+        "record", shot.extent(1), KOKKOS_LAMBDA(int x) {
+          const float offset = float(x - place) / spread;
+          echoes(step, x) = (heard(surface, x) - expected(surface, x)) * expf(-offset * offset);
+        });
   }
   return echoes;
 }

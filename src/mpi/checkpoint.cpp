@@ -121,7 +121,7 @@ Header header_of(const FieldRef<const T>& part, const GlobalBox& box, const Accu
 }
 
 template <class Exec, class T>
-void read_part(const Exec& exec, const ParallelFile& file, const Container& container,
+void read_part(const Exec& exec, const InputFile& file, const Container& container,
                const FieldRef<T>& part, const Origin& origin) {
   using Memory = typename Exec::memory_space;
   Codec<Exec, T> codec(exec, part.as_const());
@@ -181,11 +181,9 @@ void Checkpoint<Exec, T>::read(const Exec& exec, MPI_Comm comm, const std::strin
                                const FieldRef<T>& part, const GlobalBox& box) {
   const ProfilingRegion region("blockwise::checkpoint::read");
   const Communicator ranks("read_checkpoint", comm);
-  ranks.require_same(path);
-  const ParallelFile file(ranks, path, path, false);
-  const Container container = read_frame("read_checkpoint", ranks, file);
+  const OpenCheckpoint open("read_checkpoint", ranks, path);
   ranks.together([&] {
-    const Header& header = container.header;
+    const Header& header = open.container.header;
     const std::string held = field_text(header.value_bytes, header.extents, header.rank);
     const std::string wanted =
         field_text(sizeof(T), box.global_extents.data(), int(box.global_extents.size()));
@@ -198,7 +196,7 @@ void Checkpoint<Exec, T>::read(const Exec& exec, MPI_Comm comm, const std::strin
     Origin origin(0);
     std::copy(box.origin.begin(), box.origin.end(), origin.indices.begin());
     if (part.size() > 0) {
-      read_part(exec, file, container, part, origin);
+      read_part(exec, *open.file, open.container, part, origin);
     }
   });
 }
@@ -212,7 +210,5 @@ BLOCKWISE_FOR_EACH_SPACE(BLOCKWISE_INSTANTIATE)
 
 blockwise::StreamInfo blockwise::checkpoint_info(MPI_Comm comm, const std::string& path) {
   const detail::Communicator ranks("checkpoint_info", comm);
-  ranks.require_same(path);
-  return read_frame("checkpoint_info", ranks, detail::ParallelFile(ranks, path, path, false))
-      .info();
+  return detail::OpenCheckpoint("checkpoint_info", ranks, path).container.info();
 }

@@ -1,7 +1,7 @@
 #include "mpi/checkpoint_file.hpp"
 
-#include "io/file.hpp"
 #include "mpi/mpi_type.hpp"
+#include "mpi/parallel_file.hpp"
 #include "rows/rows.hpp"
 
 #include <blockwise/error.hpp>
@@ -110,7 +110,7 @@ StreamInfo write_boxes(const Communicator& ranks, const std::string& path, Heade
     }
   });
 
-  ParallelFile file(ranks, ranks.broadcast(output ? output->temporary_path() : ""), path, true);
+  ParallelFile file(ranks, ranks.broadcast(output ? output->temporary_path() : ""), path);
   ranks.together([&] {
     for (std::size_t i = 0; i < boxes.size(); ++i) {
       file.write(placed[i].offset, placed[i].bytes, boxes[i].stream.get() + boxes[i].record.offset);
@@ -131,18 +131,19 @@ StreamInfo write_boxes(const Communicator& ranks, const std::string& path, Heade
   return info;
 }
 
-Container read_frame(const char* function, const Communicator& ranks, const ParallelFile& file) {
-  Container container;
+OpenCheckpoint::OpenCheckpoint(const char* function, const Communicator& ranks,
+                               const std::string& path) {
   ranks.together([&] {
+    file.emplace(path);
     if (ranks.rank() == 0) {
-      container = Container::read(function, file.size(), [&](auto... all) { file.read(all...); });
+      container = Container::read(function, file->size(), [&](auto... all) { file->read(all...); });
     }
   });
+  ranks.require_same(path + " of " + std::to_string(file->size()) + " bytes");
   ranks.check(MPI_Bcast(&container.header, sizeof(Header), MPI_BYTE, 0, ranks.get()));
   ranks.together([&] { container.records.resize(container.header.boxes); });
   ranks.check(MPI_Bcast(container.records.data(), int(container.records.size()),
                         MpiType<BoxRecord>().get(), 0, ranks.get()));
-  return container;
 }
 
 } // namespace blockwise::detail

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "compress/format/container.hpp"
-#include "mpi/parallel_file.hpp"
+#include "io/file.hpp"
+
+#include <blockwise/detail/mpi/communicator.hpp>
 
 #include <memory>
 
@@ -22,6 +24,12 @@ ValueRange merge_over(const Communicator& ranks, ValueRange range);
 StreamInfo write_boxes(const Communicator& ranks, const std::string& path, Header header,
                        const std::vector<CodedBox>& boxes);
 
-Container read_frame(const char* function, const Communicator& ranks, const ParallelFile& file);
+/// The file, open on each rank, and its header and directory, which one rank reads for all.
+struct OpenCheckpoint {
+  OpenCheckpoint(const char* function, const Communicator& ranks, const std::string& path);
+
+  std::optional<InputFile> file;
+  Container container;
+};
 
 } // namespace blockwise::detail

@@ -1,31 +1,37 @@
 #include "mpi/parallel_file.hpp"
 
-#include "io/file.hpp"
-
 #include <blockwise/error.hpp>
+
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <filesystem>
 
 namespace blockwise::detail {
 
-ParallelFile::ParallelFile(const Communicator& ranks, const std::string& path, std::string name,
-                           bool writes)
-    : m_ranks(ranks), m_action((writes ? "cannot write " : "cannot read ") + std::move(name)) {
-  // MPI may hang if only some ranks can open the file, and it would not say why.
+ParallelFile::ParallelFile(const Communicator& ranks, const std::string& path,
+                           const std::string& name)
+    : m_ranks(ranks), m_action("cannot write " + name) {
+  std::string route = path;
   ranks.together([&] {
-    try {
-      const InputFile visible(path);
-    } catch (const Error& error) {
-      if (!writes) {
-        throw;
+    // Open MPI 4 overruns a buffer with a long path, and ROMIO takes a colon for a prefix.
+    if (const std::filesystem::path parts(path);
+        path.size() > 200 || path.find(':') != std::string::npos) {
+      m_folder.reset(opendir(parts.parent_path().c_str()));
+      if (m_folder) {
+        route = std::filesystem::path("/proc/self/fd") / std::to_string(dirfd(m_folder.get())) /
+                parts.filename();
       }
-      throw Error(m_action + ", since not every rank sees its folder: " + error.what());
+    }
+    // MPI may hang if only some ranks can open the file, and it would not say why.
+    if (::access(route.c_str(), W_OK) != 0) {
+      throw Error(m_action + " from every rank: " + std::strerror(errno));
     }
   });
-  const int mode = writes ? MPI_MODE_RDWR : MPI_MODE_RDONLY;
-  const int code = MPI_File_open(ranks.get(), path.c_str(), mode, MPI_INFO_NULL, &m_handle);
+  const int code =
+      MPI_File_open(ranks.get(), route.c_str(), MPI_MODE_WRONLY, MPI_INFO_NULL, &m_handle);
   ranks.together([&] { ranks.check(code, m_action); });
   MPI_File_set_errhandler(m_handle, MPI_ERRORS_RETURN);
 }
@@ -36,39 +42,24 @@ ParallelFile::~ParallelFile() {
   }
 }
 
-std::uint64_t ParallelFile::size() const {
-  MPI_Offset bytes = 0;
-  m_ranks.check(MPI_File_get_size(m_handle, &bytes), m_action);
-  return bytes;
-}
-
-template <class Call, class Byte>
-void ParallelFile::transfer(Call call, std::uint64_t offset, std::uint64_t bytes,
-                            Byte* memory) const {
+void ParallelFile::write(std::uint64_t offset, std::uint64_t bytes, const void* source) const {
   constexpr std::uint64_t most_at_once = 1 << 30;
   for (std::uint64_t done = 0; done < bytes;) {
     MPI_Status status{};
     errno = 0;
-    const int code = call(m_handle, MPI_Offset(offset + done), memory + done,
-                          int(std::min(bytes - done, most_at_once)), MPI_BYTE, &status);
+    const int code = MPI_File_write_at(
+        m_handle, MPI_Offset(offset + done), static_cast<const char*>(source) + done,
+        int(std::min(bytes - done, most_at_once)), MPI_BYTE, &status);
     const int cause = errno;
     m_ranks.check(code, m_action);
     // Open MPI tells of a full disk only by the count.
     int moved = 0;
     MPI_Get_count(&status, MPI_BYTE, &moved);
     if (moved <= 0) {
-      throw Error(m_action + ": " + (cause != 0 ? std::strerror(cause) : "it ends too soon"));
+      throw Error(m_action + ": " + std::strerror(cause != 0 ? cause : EIO));
     }
     done += moved;
   }
-}
-
-void ParallelFile::read(std::uint64_t offset, std::uint64_t bytes, void* target) const {
-  transfer(MPI_File_read_at, offset, bytes, static_cast<char*>(target));
-}
-
-void ParallelFile::write(std::uint64_t offset, std::uint64_t bytes, const void* source) const {
-  transfer(MPI_File_write_at, offset, bytes, static_cast<const char*>(source));
 }
 
 void ParallelFile::sync_and_close() {

@@ -144,6 +144,19 @@ TEST_CASE("A relative bound refers to the range of all ranks", "[checkpoint]") {
   CHECK(result(25, 3, 3) == -999);
 }
 
+TEST_CASE("A checkpoint can lie at a long path", "[checkpoint]") {
+  const SharedFolder folder;
+  const Group group;
+  const std::string deep = folder / (std::string(200, 'a') + "/at 12:30");
+  if (group.rank == 0) {
+    std::filesystem::create_directories(deep);
+  }
+  const std::string path = deep + "/" + std::string(250, 'b');
+  const auto whole = noise<float>({40});
+  write(group, path, whole, slice_of({40}, group), AbsoluteError{0});
+  CHECK(same_bits(read<float>(group, path, {40}, {Origin(0), {40}}).values, whole.values));
+}
+
 TEST_CASE("A large part is written in slabs, and an empty field not at all", "[checkpoint]") {
   const SharedFolder folder;
   if (const Group group(1); group.is_member()) {
