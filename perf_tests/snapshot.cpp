@@ -19,7 +19,7 @@ struct Tier {
 
 /// Between them: all on the device; a stage on the device or the host; and the file.
 constexpr Tier tiers[] = {
-    {"device", 12, false}, {"host", 2.2, false}, {"tight device", 0.2, false}, {"file", 2.2, true}};
+    {"device", 12, false}, {"host", 2.2, false}, {"tight device", 0.2, false}, {"file", 0, true}};
 
 template <class Exec, class View>
 auto store_for(const View& field, const Tier& tier, double bound) {
@@ -104,7 +104,7 @@ template <class Exec> void time_calls(Case& current, int n, const Tier& tier, bo
       typename Exec::memory_space(), rough.view<Host>(const_cast<float*>(rough.values.data())));
   const typename example::AcousticWave<Exec>::Field restored("restored", n, n, n);
   const double bound = bound_for<Exec>(field);
-  constexpr int calls = 24;
+  const int calls = tier.spills_to_file ? 6 : 24;
   auto store = store_for<Exec>(field, tier, bound);
   blockwise::Compressor plan(Exec(), field);
   const blockwise::Stream<Exec> stream("stream", blockwise::max_compressed_size(field));
@@ -145,7 +145,7 @@ template <class Exec> void add_cases() {
                Exec::name(),
                [=](Case& current) { time_simulation<Exec>(current, n, tier, reads); });
     };
-    for (const Tier& tier : {tiers[0], tiers[2], Tier{"all in the file", 0, true}}) {
+    for (const Tier& tier : {tiers[0], tiers[2], tiers[3]}) {
       add_wave(reads || on_host ? "M3" : "M1", large, tier);
     }
     add_wave("M3", large * 3 / 8 + 8, tiers[0]);

@@ -40,8 +40,9 @@ void time_checkpoint(Case& current, const HostField<float>& cube, int ranks, boo
       typename Exec::memory_space(), cube.view<Host>(const_cast<float*>(cube.values.data())));
   const typename example::AcousticWave<Exec>::Field restored("restored", n, n, n);
   const blockwise::RelativeError accuracy{1e-3};
-  const std::size_t coded_bytes = blockwise::compress(Exec(), field, accuracy).size();
-  std::vector<float> buffer = cube.values;
+  blockwise::Compressor plan(Exec(), field);
+  const blockwise::Stream<Exec> stream("stream", blockwise::max_compressed_size(field));
+  std::vector<char> coded(plan.compress(field, accuracy, stream), 1);
 
   const auto checkpoint = [&](const test::Group& group, const std::string& name, bool reading) {
     const blockwise::GlobalBox box{{n * group.size, n, n}, {n * group.rank, 0, 0}};
@@ -67,15 +68,14 @@ void time_checkpoint(Case& current, const HostField<float>& cube, int ranks, boo
                             MPI_Barrier(MPI_COMM_WORLD);
                           }});
   };
-  const auto plainly = [&](std::size_t bytes) {
-    return [&buffer, bytes](const test::Group& group, const std::string& name, bool reading) {
-      transfer_plainly(group, name, buffer.data(), bytes, reading);
-    };
-  };
   add("Blockwise", all, checkpoint);
   add("one rank, times the ranks", one, checkpoint);
-  add("the disk, for as many bytes", all, plainly(coded_bytes));
-  add("the disk, without compression", all, plainly(std::size_t(cube.bytes())));
+  add("a plan on each rank, without a file", all, [&](auto&, auto&, bool reading) {
+    reading ? plan.decompress(stream, restored) : void(plan.compress(field, accuracy, stream));
+  });
+  add("the disk, for as many bytes", all, [&](auto& group, auto& name, bool reading) {
+    transfer_plainly(group, name, coded.data(), coded.size(), reading);
+  });
   current.compare(contenders, ranks * cube.bytes() / 1e9, "GB/s");
 
   world.together([&] {

@@ -13,8 +13,9 @@ template <class Exec> class SideCopier {
 public:
   explicit SideCopier(const Exec& exec) : m_exec(exec) {}
 
-  /// On the instance's own thread: later copies wait for the work that it has now.
+  /// On the instance's own thread: notes the work that it has now.
   void mark() const { m_exec.fence(); }
+  void await_mark() const {}
 
   /// Between any two kinds of memory. The copy is done when this returns.
   void copy(void* target, const void* source, std::size_t bytes) const {
@@ -53,9 +54,13 @@ public:
     check(BLOCKWISE_VENDOR(EventRecord)(m_mark, m_exec.BLOCKWISE_VENDOR(_stream)()));
   }
 
-  void copy(void* target, const void* source, std::size_t bytes) const {
+  void await_mark() const {
     choose_device();
     check(BLOCKWISE_VENDOR(EventSynchronize)(m_mark));
+  }
+
+  void copy(void* target, const void* source, std::size_t bytes) const {
+    choose_device();
     check(BLOCKWISE_VENDOR(MemcpyAsync)(target, source, bytes, BLOCKWISE_VENDOR(MemcpyDefault),
                                         m_stream));
     check(BLOCKWISE_VENDOR(StreamSynchronize)(m_stream));

@@ -3,16 +3,14 @@
 // beside the caller, and nothing that it uses is touched until it has ended.
 #include <blockwise/detail/snapshot/store.hpp>
 
-#include "backend/pinned_space.hpp"
-#include "backend/side_copier.hpp"
 #include "compress/errors.hpp"
 #include "compress/job_setup.hpp"
+#include "snapshot/mover.hpp"
 #include "snapshot/tiers.hpp"
 
 #include <blockwise/detail/bytes.hpp>
 #include <blockwise/detail/compress/codec.hpp>
 
-#include <future>
 #include <utility>
 
 namespace blockwise::detail {
@@ -67,9 +65,10 @@ public:
   State(const Exec& exec, const FieldRef<const T>& field, const Accuracy& accuracy,
         const SnapshotOptions& options)
       : m_field(field), m_accuracy(accuracy), m_fill(options.fill), m_codec(exec, field),
-        m_memory(exec, options, m_codec.workspace_bytes(), max_stream_bytes(field)), m_copier(exec),
-        m_tiers(m_memory.arena(), options, [this](auto... all) { m_copier.copy(all...); }) {
-    m_copier.mark(); // the allocations are work of the instance too
+        m_memory(exec, options, m_codec.workspace_bytes(), max_stream_bytes(field)),
+        m_mover(exec, max_stream_bytes(field)),
+        m_tiers(m_memory.arena(), options, [this](auto... all) { m_mover.copy(all...); }) {
+    m_mover.mark(); // the allocations are work of the instance too
     check_resumed_file();
   }
 
@@ -103,9 +102,9 @@ public:
     tiers().require_room();
     m_loaded.reset();
     m_codec.start_compress(field, m_accuracy, m_fill, m_memory.stage());
-    m_copier.mark();
+    m_mover.mark();
     m_unshelved = m_latest = step;
-    m_job = std::async(std::launch::async, [this] { shelve(); });
+    m_job = m_mover.threads().start([this] { shelve(); });
   }
 
   void get(int64_t step, const FieldRef<T>& field) {
@@ -132,7 +131,7 @@ public:
       return;
     }
     if (const auto place = find("SnapshotStore::prefetch", step); needs_loading(place)) {
-      m_job = std::async(std::launch::async, loader(place));
+      m_job = m_mover.threads().start(loader(place));
       m_prefetching = step;
     }
   }
@@ -203,7 +202,7 @@ private:
   void shelve() {
     if (m_unshelved) {
       Outcome outcome{};
-      m_copier.copy(&outcome, m_codec.outcome(), sizeof(outcome));
+      m_mover.copy(&outcome, m_codec.outcome(), sizeof(outcome));
       m_tiers.add(*m_unshelved, m_memory.stage().data, outcome.bytes);
       m_unshelved.reset();
     }
@@ -250,7 +249,7 @@ private:
   std::optional<FillValue> m_fill;
   Codec<Exec, T> m_codec;
   SnapshotMemory<Exec> m_memory;
-  SideCopier<Exec> m_copier;
+  StreamMover<Exec> m_mover;
   SnapshotTiers m_tiers;
   std::optional<int64_t> m_unshelved; ///< the step that `put` has left on the stage
   std::optional<int64_t> m_loaded;    ///< the step that is there for `get`

@@ -34,9 +34,10 @@ template <class T = float> struct Simulation {
   }
 
   /// With room for `arena` bytes on the device, beside the workspace.
-  [[nodiscard]] Store store(std::uint64_t arena, SnapshotOptions options = {}) const {
+  [[nodiscard]] Store store(std::uint64_t arena, SnapshotOptions options = {},
+                            double error = bound) const {
     options.device_bytes = blockwise::Compressor(Exec(), field.view()).workspace_bytes() + arena;
-    return {Exec(), field.view(), AbsoluteError{bound}, options};
+    return {Exec(), field.view(), AbsoluteError{error}, options};
   }
 
   /// Overwrites the field at once, as the next step would.

@@ -100,6 +100,22 @@ TEST_CASE("The store allocates its budget and no more", "[snapshot]") {
   CHECK(store.usage().host.snapshots > 0);
 }
 
+TEST_CASE("Large streams pass between the tiers whole", "[snapshot]") {
+  const Extents extents{100, 130, 131};
+  const Folder folder;
+  const Simulation<> simulation{extents};
+  const std::uint64_t arena = GENERATE(10 << 20, 30 << 20);
+  auto store = simulation.store(arena, {{}, 15 << 20, folder / "run.bws", FileMode::scratch}, 0);
+  for (unsigned step = 0; step < 9; ++step) {
+    store.put(step, Placed(noise<float>(extents, step)).view());
+  }
+  CHECK(store.usage().file.snapshots > 0);
+  for (unsigned step = 0; step < 9; ++step) {
+    store.get(step, simulation.field.view());
+    CHECK(same_bits(simulation.field.fetch().values, noise<float>(extents, step).values));
+  }
+}
+
 TEST_CASE("A full store refuses a snapshot, keeps the others, and recovers", "[snapshot]") {
   const Simulation<> simulation;
   auto store = simulation.store(100'000, {{}, 0});
