@@ -171,6 +171,9 @@ public:
   template <class Exec, class Predicate> void prune(const Exec& exec, const Predicate& doomed) {
     using Mark = detail::sparse::MarkCells<Exec, Blocks, Predicate>;
     std::uint32_t* marks = Removal<Exec>::marks(exec, *m_store);
+    if constexpr (!detail::runs_on_host<Exec>) { // whose threads set one bit each
+      detail::set_to_zero(exec, marks, m_store->word_count() * sizeof(std::uint32_t));
+    }
     detail::sparse::for_each("blockwise::sparse::prune", exec, Mark::count(m_store->word_count()),
                              Mark{blocks(), doomed, marks});
     Removal<Exec>::erase_marked(exec, *m_store, marks);

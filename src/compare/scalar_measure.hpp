@@ -3,6 +3,7 @@
 
 #include "compare/job.hpp"
 
+#include <blockwise/detail/backend/nan.hpp>
 #include <blockwise/detail/backend/scalar_lane.hpp>
 
 namespace blockwise::detail::comparing::one {
@@ -12,8 +13,7 @@ using namespace scalar;
 BLOCKWISE_INLINE bool both(bool a, bool b) { return a && b; }
 BLOCKWISE_INLINE bool either(bool a, bool b) { return a || b; }
 BLOCKWISE_INLINE bool opposite(bool a) { return !a; }
-BLOCKWISE_INLINE bool is_nan(float a) { return !(magnitude(a) <= HUGE_VALF); }
-BLOCKWISE_INLINE bool is_nan(double a) { return !(magnitude(a) <= HUGE_VAL); }
+using detail::is_nan;
 BLOCKWISE_INLINE int lanes_in(bool mask) { return int(mask); }
 template <class T> BLOCKWISE_INLINE T least_lane(T a) { return a; }
 template <class T> BLOCKWISE_INLINE T greatest_lane(T a) { return a; }

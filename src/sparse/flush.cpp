@@ -85,8 +85,10 @@ public:
     lend_from(m_exec, m_store.cache.per_block, "blockwise::sparse::per_block", [&](auto take) {
       take(m_touched, count);
       take(m_contest_starts, count + 1);
-      take(m_scratch, (m_tally.findings & has_erasures) != 0 ? 2 * count : 0);
     });
+    if ((m_tally.findings & has_erasures) != 0) {
+      m_scratch = Removal<Exec>::scratch(m_exec, m_store, count);
+    }
     Touched* touched = m_touched;
     const Table table = m_store.table();
     for_each(

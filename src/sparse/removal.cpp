@@ -23,16 +23,21 @@ template <class Exec> uint32_t* Removal<Exec>::marks(const Exec& exec, StoreOf<E
   uint32_t* words = nullptr;
   lend_from(exec, store.cache.per_word, "blockwise::sparse::marks",
             [&](auto take) { take(words, store.word_count()); });
-  set_to_zero(exec, words, store.word_count() * sizeof(uint32_t));
   return words;
+}
+
+template <class Exec>
+int* Removal<Exec>::scratch(const Exec& exec, StoreOf<Exec>& store, int64_t count) {
+  int* numbers = nullptr;
+  lend_from(exec, store.cache.freeing, "blockwise::sparse::freeing",
+            [&](auto take) { take(numbers, 2 * count); });
+  return numbers;
 }
 
 template <class Exec>
 void Removal<Exec>::erase_marked(const Exec& exec, StoreOf<Exec>& store, const uint32_t* marks) {
   const ProfilingRegion region("blockwise::sparse::erase");
-  int* scratch = nullptr;
-  lend_from(exec, store.cache.per_block, "blockwise::sparse::per_block",
-            [&](auto take) { take(scratch, 2 * store.block_count); });
+  int* numbers = scratch(exec, store, store.block_count);
   uint32_t* masks = store.masks();
   for_each(
       "blockwise::sparse::clear_bits", exec, store.word_count(),
@@ -46,7 +51,7 @@ void Removal<Exec>::erase_marked(const Exec& exec, StoreOf<Exec>& store, const u
                });
   }
   store.cache.cell_count.reset();
-  free_empty(exec, store, nullptr, store.block_count, scratch);
+  free_empty(exec, store, nullptr, store.block_count, numbers);
 }
 
 template <class Exec>

@@ -14,9 +14,7 @@ const uint32_t* active_among(const char* label, const Exec& exec, StoreOf<Exec>&
   const uint32_t* masks = store.masks();
   for_each(
       label, exec, store.word_count(), KOKKOS_LAMBDA(int64_t word) {
-        if (masks[word] != 0) {
-          marks[word] = masks[word] & select(word);
-        }
+        marks[word] = masks[word] != 0 ? masks[word] & select(word) : 0;
       });
   return marks;
 }
@@ -40,6 +38,19 @@ BLOCKWISE_INLINE uint32_t reached_blocks(Lattice lattice, const CellBox<3>& exte
   return reached;
 }
 
+/// A bit for each axis along which the cells of a block reach out of the coordinates' range.
+BLOCKWISE_INLINE uint32_t axes_past_limit(Lattice lattice, const Point& corner,
+                                          const CellBox<3>& extent, Reach reach) {
+  uint32_t axes = 0;
+  BLOCKWISE_ALWAYS_UNROLL
+  for (int axis = 0; axis < 3; ++axis) {
+    const int64_t farthest =
+        max(-(corner.at[axis] + extent.lower[axis]), corner.at[axis] + extent.upper[axis]);
+    axes |= uint32_t(farthest + reach.radius > lattice.limit()) << axis;
+  }
+  return axes;
+}
+
 /// Adds empty blocks, in the order of their keys, wherever a dilation may put cells.
 template <class Exec> void add_reached_blocks(const Exec& exec, StoreOf<Exec>& store, Reach reach) {
   const Lattice lattice = store.schema.lattice;
@@ -52,11 +63,20 @@ template <class Exec> void add_reached_blocks(const Exec& exec, StoreOf<Exec>& s
     take(reached, store.block_count);
     take(starts, store.block_count);
   });
-  for_each(
-      "blockwise::sparse::find_reached", exec, store.block_count, KOKKOS_LAMBDA(int64_t slot) {
-        reached[slot] = reached_blocks(lattice, extent_of(lattice, masks, slot),
-                                       neighbours + slot * lattice.neighbour_count(), reach);
-      });
+  uint32_t past_limit = 0;
+  Kokkos::parallel_reduce(
+      "blockwise::sparse::find_reached", index_range(exec, store.block_count),
+      KOKKOS_LAMBDA(int64_t slot, uint32_t & axes) {
+        const CellBox<3> extent = extent_of(lattice, masks, slot);
+        reached[slot] =
+            reached_blocks(lattice, extent, neighbours + slot * lattice.neighbour_count(), reach);
+        axes |= axes_past_limit(lattice, lattice.cell_at(keys[slot], 0), extent, reach);
+      },
+      Kokkos::BOr<uint32_t>(past_limit));
+  if (past_limit != 0) {
+    fail("dilate", "the cells would pass the limit of ", lattice.limit(), " along axis ",
+         trailing_zeros(past_limit));
+  }
   const auto count = int64_t(enumerate(
       "blockwise::sparse::count_reached", exec, store, store.block_count,
       KOKKOS_LAMBDA(int64_t slot) { return count_ones(reached[slot]); },
@@ -106,9 +126,7 @@ template <class Exec> void add_reached_blocks(const Exec& exec, StoreOf<Exec>& s
 }
 
 template <class Exec> void grow_masks(const Exec& exec, StoreOf<Exec>& store, Reach reach) {
-  int* scratch = nullptr;
-  lend_from(exec, store.cache.per_block, "blockwise::sparse::per_block",
-            [&](auto take) { take(scratch, 2 * store.block_count); });
+  int* scratch = Removal<Exec>::scratch(exec, store, store.block_count);
   uint32_t* masks = store.masks();
   uint32_t* grown = Removal<Exec>::marks(exec, store);
   const WithinReach<false> near_active{store.schema.lattice, masks,
@@ -149,19 +167,12 @@ const int* Topology<Exec>::neighbours(const Exec& exec, StoreOf<Exec>& store) {
 template <class Exec>
 void Topology<Exec>::dilate(const Exec& exec, StoreOf<Exec>& store, Reach reach) {
   const ProfilingRegion profile("blockwise::sparse::dilate");
-  const Lattice lattice = store.schema.lattice;
-  check_reach(__func__, lattice, reach);
-  const Region region = bounds(exec, store);
-  for (int axis = 0; axis < lattice.dim; ++axis) {
-    if (max(-region.lower.at[axis], region.upper.at[axis]) + reach.radius > lattice.limit()) {
-      fail(__func__, "the cells would pass the limit of ", lattice.limit(), " along axis ", axis);
-    }
-  }
+  check_reach(__func__, store.schema.lattice, reach);
   const int64_t old_count = store.block_count;
   try {
     add_reached_blocks(exec, store, reach);
     grow_masks(exec, store, reach);
-  } catch (...) { // for want of memory, before any mask has changed
+  } catch (...) { // before any mask has changed
     Slots<Exec>::truncate(exec, store, old_count);
     throw;
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <blockwise/detail/backend/bits.hpp>
+#include <blockwise/detail/backend/nan.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -15,10 +16,6 @@ template <class T, std::size_t Count> struct Components<Kokkos::Array<T, Count>>
   using Scalar = T;
   static constexpr int count = int(Count);
 };
-
-template <class T> BLOCKWISE_INLINE bool is_nan(T value) {
-  return value != value; // NOLINT(misc-redundant-expression)
-}
 
 /// Processors differ in the NaN that they make or pass on.
 template <class T> BLOCKWISE_INLINE T plain_nan() {

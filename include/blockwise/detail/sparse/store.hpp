@@ -50,6 +50,7 @@ template <class Memory> struct Store {
     RawBytes<Memory> per_block;
     RawBytes<Memory> per_edit;
     RawBytes<Memory> per_word;
+    RawBytes<Memory> freeing;
     RawBytes<Memory> sorting;
     std::vector<RawBytes<Memory>> spare_values; ///< where a stencil writes
   } cache;
@@ -70,9 +71,10 @@ template <class Memory> struct Store {
 
   [[nodiscard]] std::size_t bytes() const {
     std::size_t sum = 0;
-    for (const auto* part : {&pool.entries, &pool.keys, &pool.masks, &log_directory, &log_memory,
-                             &cache.neighbours, &cache.numbers, &cache.sums, &cache.per_run,
-                             &cache.per_block, &cache.per_edit, &cache.per_word, &cache.sorting}) {
+    for (const auto* part :
+         {&pool.entries, &pool.keys, &pool.masks, &log_directory, &log_memory, &cache.neighbours,
+          &cache.numbers, &cache.sums, &cache.per_run, &cache.per_block, &cache.per_edit,
+          &cache.per_word, &cache.freeing, &cache.sorting}) {
       sum += part->size();
     }
     for (const auto* parts : {&pool.values, &cache.spare_values}) {
@@ -173,12 +175,15 @@ Store<To> copy_of(const Exec& exec, const Store<From>& source) {
 }
 
 template <class Exec> struct Removal {
-  /// A word of zeros for each word of the masks.
+  /// An uninitialised word for each word of the masks.
   static uint32_t* marks(const Exec& exec, StoreOf<Exec>& store);
   static void erase_marked(const Exec& exec, StoreOf<Exec>& store, const uint32_t* marks);
 
-  /// Frees the empty blocks among the touched ones, or among all if `touched` is null. `scratch`
-  /// has room for two numbers per candidate.
+  /// What `free_empty` needs for `count` candidates, so that it cannot fail once cells have
+  /// changed.
+  static int* scratch(const Exec& exec, StoreOf<Exec>& store, int64_t count);
+
+  /// Frees the empty blocks among the touched ones, or among all if `touched` is null.
   static void free_empty(const Exec& exec, StoreOf<Exec>& store, const Touched* touched,
                          int64_t count, int* scratch);
 };

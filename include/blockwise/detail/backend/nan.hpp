@@ -1,0 +1,15 @@
+#pragma once
+
+#include <blockwise/detail/backend/annotations.hpp>
+
+#include <type_traits>
+
+namespace blockwise::detail {
+
+/// False for any integer.
+template <class T, class = std::enable_if_t<std::is_arithmetic_v<T>>>
+BLOCKWISE_INLINE bool is_nan(T value) {
+  return value != value; // NOLINT(misc-redundant-expression)
+}
+
+} // namespace blockwise::detail
