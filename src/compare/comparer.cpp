@@ -4,6 +4,7 @@
 
 #include <blockwise/error.hpp>
 
+#include <algorithm>
 #include <utility>
 
 namespace blockwise::detail::comparing {
@@ -107,17 +108,24 @@ Value value_of(DType type, const void* bytes) {
   return result;
 }
 
-Difference difference_at(const Cell& cell, const Job& job, const ArrayShape& shape,
-                         const PerAxis& origin) {
-  std::vector<int64_t> index(shape.rank);
+Spot spot_at(const Cell& cell, const Job& job, const ArrayShape& shape, const PerAxis& origin) {
+  PerAxis index{};
   const auto axes = memory_order(shape);
   int64_t order = cell.order;
   for (int i = 0; i < shape.rank; ++i) {
     index[axes[i]] = origin[axes[i]] + order % shape.extents[axes[i]];
     order /= shape.extents[axes[i]];
   }
-  return {index, value_of(job.expected.type, cell.expected),
+  return {true, shape.rank, index, value_of(job.expected.type, cell.expected),
           value_of(job.actual.type, cell.actual)};
+}
+
+std::optional<Difference> difference_at(const Spot& spot) {
+  if (!spot.found) {
+    return std::nullopt;
+  }
+  return Difference{
+      {spot.index.begin(), spot.index.begin() + spot.rank}, spot.expected, spot.actual};
 }
 
 /// An error too small for a double still counts as one.
@@ -133,11 +141,10 @@ std::pair<double, double> ends_of(const ValueRange& range) {
              : std::pair(range.low(), range.high());
 }
 
-Comparer::Comparer(const Criterion& criterion, Nans nans) {
+Comparer::Comparer(const Criterion& criterion, Nans nans) : m_criterion(criterion) {
   const DefaultFloatMode mode;
   m_rule = std::visit(RuleOf(), criterion);
   m_rule.nans_equal = nans == Nans::equal;
-  m_report.criterion = criterion;
 }
 
 void Comparer::add_with(const Examine& examine, const Array& expected, const Array& actual,
@@ -167,51 +174,55 @@ void Comparer::add_with(const Examine& examine, const Array& expected, const Arr
   const long double size_unit = 1 / rule.size_scale;
   const long double units[sum_kinds] = {error_unit, error_unit * error_unit, size_unit,
                                         size_unit * size_unit};
+  Summary part;
+  part.size = rows.size();
+  std::copy_n(totals.counts, count_kinds, part.counts);
+  part.range = totals.range;
+  part.complex = job.form == Form::complex;
+  part.ulps = totals.ulps;
   for (int i = 0; i < sum_kinds; ++i) {
-    m_sums[i] += units[i] * totals.sums[i].rounded + units[i] * totals.sums[i].lost;
+    part.sums[i] = units[i] * totals.sums[i].rounded + units[i] * totals.sums[i].lost;
   }
-  const bool had_mismatch = m_counts[mismatches] > 0;
-  const bool has_mismatch = totals.counts[mismatches] > 0;
-  if (has_mismatch && !had_mismatch) {
-    m_report.first = difference_at(findings.cells[first_mismatch], job, expected.shape, origin);
+  part.largest_error = totals.largest_error * error_unit;
+  part.worst_error = totals.worst_error * error_unit;
+  if (totals.counts[mismatches] > 0) {
+    part.first = spot_at(findings.cells[first_mismatch], job, expected.shape, origin);
   }
-  if (has_mismatch != had_mismatch ? has_mismatch
-                                   : totals.worst_error * error_unit > m_worst_error) {
-    m_worst_error = totals.worst_error * error_unit;
-    m_report.worst = difference_at(findings.cells[worst_difference], job, expected.shape, origin);
+  if (part.first.found || part.worst_error > 0) {
+    part.worst = spot_at(findings.cells[worst_difference], job, expected.shape, origin);
   }
-  for (int i = 0; i < count_kinds; ++i) {
-    m_counts[i] += totals.counts[i];
-  }
-  m_report.size += rows.size();
-  m_report.ulps = max(m_report.ulps, totals.ulps);
-  m_largest_error = max(m_largest_error, totals.largest_error * error_unit);
-  m_range = merge(m_range, totals.range);
-  m_complex = job.form == Form::complex;
+  m_summary.add(part, [](const Spot& /*later*/, const Spot& /*earlier*/) { return false; });
 }
 
-Comparison Comparer::report() const {
+Comparison report_on(const Summary& summary, const Criterion& criterion) {
   const DefaultFloatMode mode;
-  Comparison report = m_report;
-  report.differing = m_counts[differing];
-  report.mismatches = m_counts[mismatches];
-  report.in_expected = {m_counts[expected_nans], m_counts[expected_infinities]};
-  report.in_actual = {m_counts[actual_nans], m_counts[actual_infinities]};
-  if (m_counts[unmatched] > 0) {
+  const auto& counts = summary.counts;
+  const auto& sums = summary.sums;
+  Comparison report;
+  report.criterion = criterion;
+  report.size = summary.size;
+  report.ulps = summary.ulps;
+  report.first = difference_at(summary.first);
+  report.worst = difference_at(summary.worst);
+  report.differing = counts[differing];
+  report.mismatches = counts[mismatches];
+  report.in_expected = {counts[expected_nans], counts[expected_infinities]};
+  report.in_actual = {counts[actual_nans], counts[actual_infinities]};
+  if (counts[unmatched] > 0) {
     report.absolute = report.relative = {HUGE_VAL, HUGE_VAL, HUGE_VAL};
     report.rmse = HUGE_VAL;
     report.psnr = -HUGE_VAL;
     report.passed = false;
     return report;
   }
-  const long double l2 = std::sqrt(m_sums[squared_errors]);
-  report.absolute = {double(m_sums[errors]), double(l2), double(m_largest_error)};
-  report.relative = {ratio(m_sums[errors], m_sums[sizes]),
-                     ratio(l2, std::sqrt(m_sums[squared_sizes])),
-                     ratio(m_largest_error, largest_size(m_range))};
-  const long double rmse = l2 / std::sqrt(max<long double>(report.size - m_counts[left_out], 1));
-  const auto [low, high] = ends_of(m_range);
-  const long double peak = m_complex ? largest_size(m_range) : static_cast<long double>(high) - low;
+  const long double l2 = std::sqrt(sums[squared_errors]);
+  report.absolute = {double(sums[errors]), double(l2), double(summary.largest_error)};
+  report.relative = {ratio(sums[errors], sums[sizes]), ratio(l2, std::sqrt(sums[squared_sizes])),
+                     ratio(summary.largest_error, largest_size(summary.range))};
+  const long double rmse = l2 / std::sqrt(max<long double>(report.size - counts[left_out], 1));
+  const auto [low, high] = ends_of(summary.range);
+  const long double peak =
+      summary.complex ? largest_size(summary.range) : static_cast<long double>(high) - low;
   report.rmse = double(rmse);
   report.psnr = rmse == 0 ? HUGE_VAL : double(20 * std::log10(peak / rmse));
   report.passed = std::visit(Passes{report}, report.criterion);

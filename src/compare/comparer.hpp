@@ -2,8 +2,7 @@
 #pragma once
 
 #include "compare/job.hpp"
-
-#include <blockwise/comparison.hpp>
+#include "compare/summary.hpp"
 
 #include <functional>
 
@@ -11,6 +10,8 @@ namespace blockwise::detail::comparing {
 
 /// Without fill values, unless they would leave a single value, as in a mask of zeros and ones.
 std::pair<double, double> ends_of(const ValueRange& range);
+
+Comparison report_on(const Summary& summary, const Criterion& criterion);
 
 class Comparer {
 public:
@@ -25,21 +26,16 @@ public:
   template <class Exec>
   void add(const Exec& exec, const Array& expected, const Array& actual, const PerAxis& origin);
 
-  [[nodiscard]] Comparison report() const;
+  [[nodiscard]] const Summary& summary() const { return m_summary; }
+  [[nodiscard]] Comparison report() const { return report_on(m_summary, m_criterion); }
 
 private:
   void add_with(const Examine& examine, const Array& expected, const Array& actual,
                 const PerAxis& origin);
 
   Rule m_rule;
-  Comparison m_report; ///< only its counts and cells are kept up to date
-  std::int64_t m_counts[count_kinds] = {};
-  ValueRange m_range;
-  bool m_complex = false;
-  // Wide enough in range for the squares of doubles.
-  long double m_sums[sum_kinds] = {};
-  long double m_largest_error = 0;
-  long double m_worst_error = 0;
+  Criterion m_criterion;
+  Summary m_summary;
 };
 
 } // namespace blockwise::detail::comparing
