@@ -11,13 +11,17 @@ if(PROJECT_IS_TOP_LEVEL)
   enable_testing()
 endif()
 
-# Further arguments go to the example when it runs as a test.
-function(add_example name part)
+function(add_program name library)
   add_executable(${name} ${name}.cpp)
-  target_link_libraries(${name} PRIVATE Blockwise::blockwise)
+  target_link_libraries(${name} PRIVATE ${library})
   if(NOT PROJECT_IS_TOP_LEVEL)
     blockwise_warnings(${name})
   endif()
+endfunction()
+
+# Further arguments go to the example when it runs as a test.
+function(add_example name part)
+  add_program(${name} Blockwise::blockwise)
   add_test(NAME example.${name} COMMAND ${name} ${ARGN})
   set_tests_properties(example.${name} PROPERTIES LABELS "examples;${part}")
 endfunction()
@@ -33,6 +37,16 @@ add_example(round_trip compress --size 64)
 if(KokkosKernels_FOUND)
   add_example(poisson sparse)
   target_link_libraries(poisson PRIVATE Kokkos::kokkoskernels)
+endif()
+
+if(TARGET Blockwise::mpi)
+  add_program(gray_scott_mpi Blockwise::mpi)
+  add_test(NAME example.gray_scott_mpi COMMAND ${CMAKE_COMMAND} -DSINGLE=$<TARGET_FILE:gray_scott>
+           "-DLAUNCHER=${MPIEXEC_EXECUTABLE};${MPIEXEC_NUMPROC_FLAG}"
+           "-DSHARED=${MPIEXEC_PREFLAGS};$<TARGET_FILE:gray_scott_mpi>;${MPIEXEC_POSTFLAGS}"
+           -P ${CMAKE_CURRENT_SOURCE_DIR}/gray_scott_same_bits.cmake)
+  set_tests_properties(example.gray_scott_mpi PROPERTIES LABELS "examples;mpi;sparse" TIMEOUT 600
+                                                         ENVIRONMENT "${blockwise_mpi_environment}")
 endif()
 
 if(NOT PROJECT_IS_TOP_LEVEL)

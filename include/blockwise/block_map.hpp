@@ -85,12 +85,7 @@ public:
   /// `TooManyEdits`, it drops them and leaves the cells as they were.
   template <class Exec, class... Operations>
   void flush(const Exec& exec, const Operations&... operations) {
-    const detail::sparse::Tally tally = Staging<Exec>::tally(exec, *m_store);
-    if (tally.edits > m_store->reserved_edits) {
-      discard_edits(exec);
-      throw TooManyEdits(tally.edits, m_store->reserved_edits);
-    }
-    apply(exec, tally, operations...);
+    apply(exec, staged_edits(exec), operations...);
   }
 
   template <class Exec> void discard_edits(const Exec& exec) {
@@ -103,66 +98,24 @@ public:
   /// small, it grows that and calls again.
   template <class Exec, class Stage, class... Operations>
   void edit(const Exec& exec, const Stage& stage, const Operations&... operations) {
-    check_flushed(__func__, exec);
-    while (true) {
-      try {
-        stage(editor());
-      } catch (...) {
-        discard_edits(exec);
-        throw;
-      }
-      const detail::sparse::Tally tally = Staging<Exec>::tally(exec, *m_store);
-      if (tally.edits <= m_store->reserved_edits) {
-        return apply(exec, tally, operations...);
-      }
-      discard_edits(exec);
-      Staging<Exec>::resize(exec, *m_store, detail::sparse::with_headroom(tally.edits));
-    }
+    apply(exec, stage_with(exec, stage), operations...);
   }
 
   /// Inserts `cells(i)` with `values(i)`: a View for a single property, else a tuple of Views.
   template <class Exec, class Cells, class Values, class... Operations>
   void insert(const Exec& exec, const Cells& cells, const Values& values,
               const Operations&... operations) {
-    if constexpr (Kokkos::is_view<Values>::value) {
-      insert(exec, cells, std::tie(values), operations...);
-    } else {
-      static_assert(std::tuple_size_v<Values> == sizeof...(Types),
-                    "Give a tuple with a View for each property, or name one: insert<P>.");
-      const std::int64_t count = detail::sparse::length_of<Exec>(cells);
-      std::apply(
-          [&](const auto&... views) {
-            (detail::sparse::check_length<Exec>("insert", views, count), ...);
-          },
-          values);
-      edit_each(
-          exec, count,
-          [&](const Editor& own) {
-            return detail::sparse::insert_cells(own, cells, values, Properties());
-          },
-          operations...);
-    }
+    apply(exec, stage_inserts(exec, cells, values), operations...);
   }
 
   template <int P, class Exec, class Cells, class Values, class Operation = Replace>
   void insert(const Exec& exec, const Cells& cells, const Values& values,
               const Operation& operation = {}) {
-    static_assert(detail::sparse::named_property<Operation> < 0,
-                  "insert<P> takes the operation itself, without on<P>.");
-    const std::int64_t count = detail::sparse::length_of<Exec>(cells);
-    detail::sparse::check_length<Exec>(__func__, values, count);
-    edit_each(
-        exec, count,
-        [&](const Editor& own) {
-          return detail::sparse::InsertProperty<P, Editor, Cells, Values>{own, cells, values};
-        },
-        on<P>(operation));
+    apply(exec, stage_property<P>(exec, cells, values), only_on<P>(operation));
   }
 
   template <class Exec, class Cells> void erase(const Exec& exec, const Cells& cells) {
-    edit_each(exec, detail::sparse::length_of<Exec>(cells), [&](const Editor& own) {
-      return detail::sparse::EraseCells<Editor, Cells>{own, cells};
-    });
+    apply(exec, stage_erasures(exec, cells));
   }
 
   // Calls that leave staged edits alone.
@@ -321,6 +274,91 @@ protected:
                                                 m_store->word_count(), visit);
   }
 
+  // Each call that edits has two halves, between which a distributed grid moves the edits to their
+  // owners.
+
+  using Tally = detail::sparse::Tally;
+
+  template <class Exec> Tally staged_edits(const Exec& exec) {
+    const Tally tally = Staging<Exec>::tally(exec, *m_store);
+    if (tally.edits > m_store->reserved_edits) {
+      discard_edits(exec);
+      throw TooManyEdits(tally.edits, m_store->reserved_edits);
+    }
+    return tally;
+  }
+
+  template <class Exec, class Stage> Tally stage_with(const Exec& exec, const Stage& stage) {
+    check_flushed("edit", exec);
+    while (true) {
+      try {
+        stage(editor());
+      } catch (...) {
+        discard_edits(exec);
+        throw;
+      }
+      const Tally tally = Staging<Exec>::tally(exec, *m_store);
+      if (tally.edits <= m_store->reserved_edits) {
+        return tally;
+      }
+      discard_edits(exec);
+      Staging<Exec>::resize(exec, *m_store, detail::sparse::with_headroom(tally.edits));
+    }
+  }
+
+  template <class Exec, class Cells, class Values>
+  Tally stage_inserts(const Exec& exec, const Cells& cells, const Values& values) {
+    if constexpr (Kokkos::is_view<Values>::value) {
+      return stage_inserts(exec, cells, std::tie(values));
+    } else {
+      static_assert(std::tuple_size_v<Values> == sizeof...(Types),
+                    "Give a tuple with a View for each property, or name one: insert<P>.");
+      const std::int64_t count = detail::sparse::length_of<Exec>(cells);
+      std::apply(
+          [&](const auto&... views) {
+            (detail::sparse::check_length<Exec>("insert", views, count), ...);
+          },
+          values);
+      return stage_each(exec, count,
+                        detail::sparse::insert_cells(editor(), cells, values, Properties()));
+    }
+  }
+
+  template <int P, class Exec, class Cells, class Values>
+  Tally stage_property(const Exec& exec, const Cells& cells, const Values& values) {
+    const std::int64_t count = detail::sparse::length_of<Exec>(cells);
+    detail::sparse::check_length<Exec>("insert", values, count);
+    return stage_each(
+        exec, count,
+        detail::sparse::InsertProperty<P, Editor, Cells, Values>{editor(), cells, values});
+  }
+
+  template <class Exec, class Cells> Tally stage_erasures(const Exec& exec, const Cells& cells) {
+    return stage_each(exec, detail::sparse::length_of<Exec>(cells),
+                      detail::sparse::EraseCells<Editor, Cells>{editor(), cells});
+  }
+
+  template <int P, class Operation> static auto only_on(const Operation& operation) {
+    static_assert(detail::sparse::named_property<Operation> < 0,
+                  "insert<P> takes the operation itself, without on<P>.");
+    return on<P>(operation);
+  }
+
+  template <class Exec, class... Operations>
+  void apply(const Exec& exec, const Tally& tally, const Operations&... operations) {
+    auto work = detail::sparse::merge_work<Blocks>(Properties(), operations...);
+    detail::sparse::Flushing<Exec>::flush(
+        exec, *m_store, tally, work.needs_order,
+        [&](const detail::sparse::Touched* touched, std::int64_t count) {
+          work.blocks = blocks();
+          work.staged = staged();
+          work.offsets = m_store->log.offsets;
+          work.findings = tally.findings;
+          detail::sparse::launch_crews("blockwise::sparse::merge", exec, touched, count,
+                                       tally.edits, work);
+        });
+  }
+
 private:
   [[nodiscard]] typename Blocks::Values staged() const {
     typename Blocks::Values result{};
@@ -334,34 +372,13 @@ private:
     }
   }
 
-  template <class Exec, class... Operations>
-  void apply(const Exec& exec, const detail::sparse::Tally& tally,
-             const Operations&... operations) {
-    auto work = detail::sparse::merge_work<Blocks>(Properties(), operations...);
-    detail::sparse::Flushing<Exec>::flush(
-        exec, *m_store, tally, work.needs_order,
-        [&](const detail::sparse::Touched* touched, std::int64_t count) {
-          work.blocks = blocks();
-          work.staged = staged();
-          work.offsets = m_store->log.offsets;
-
-          work.findings = tally.findings;
-          detail::sparse::launch_crews("blockwise::sparse::merge", exec, touched, count,
-                                       tally.edits, work);
-        });
-  }
-
-  /// Stages one edit for each `i < count`, with the kernel `kernel_for(editor)`.
-  template <class Exec, class KernelFor, class... Operations>
-  void edit_each(const Exec& exec, std::int64_t count, const KernelFor& kernel_for,
-                 const Operations&... operations) {
+  /// Stages the one edit that `kernel(i)` makes for each `i < count`.
+  template <class Exec, class Kernel>
+  Tally stage_each(const Exec& exec, std::int64_t count, const Kernel& kernel) {
     reserve_edits(exec, count);
-    edit(
-        exec,
-        [&](const Editor& own) {
-          detail::sparse::for_each("blockwise::sparse::stage", exec, count, kernel_for(own));
-        },
-        operations...);
+    return stage_with(exec, [&](const Editor& /*own*/) {
+      detail::sparse::for_each("blockwise::sparse::stage", exec, count, kernel);
+    });
   }
 
   template <int P, bool Gathers, class Exec, class Vector>

@@ -74,16 +74,7 @@ public:
 
   /// The smallest box around the active cells; all zeros if there are none. Fences.
   template <class Exec> [[nodiscard]] CellBox<Dim> bounds(const Exec& exec) const {
-    const detail::sparse::Region region = Topology<Exec>::bounds(exec, this->store());
-    CellBox<Dim> box{};
-    for (int axis = 0; axis < Dim; ++axis) {
-      if (region.upper.at[axis] > std::numeric_limits<int>::max()) {
-        detail::fail(__func__, "no box ends after the cell at ", region.upper.at[axis] - 1);
-      }
-      box.lower[axis] = int(region.lower.at[axis]);
-      box.upper[axis] = int(region.upper.at[axis]);
-    }
-    return box;
+    return detail::sparse::box_of<Dim>(__func__, Topology<Exec>::bounds(exec, this->store()));
   }
 
   /// Erases the cells in a box. Fences.
@@ -112,19 +103,7 @@ public:
   template <class Exec, class... Operations>
   void unpack(const Exec& exec, const typename Message::const_type& message,
               const Coord<Dim>& shift = {}, const Operations&... operations) {
-    const detail::sparse::PackedCells cells = detail::sparse::Packing<Checked<Exec>>::open(
-        __func__, exec, this->store(), message.data(), message.size());
-    this->reserve_edits(exec, cells.numbering.count);
-    this->edit(
-        exec,
-        [&](const Editor& editor) {
-          detail::sparse::for_each_numbered(
-              "blockwise::sparse::unpack", exec, cells.numbering,
-              cells.block_count * cells.lattice.mask_words(),
-              detail::sparse::UnpackCells<Editor, Blocks, typename Map::Properties>(editor, cells,
-                                                                                    shift));
-        },
-        operations...);
+    this->apply(exec, stage_message(exec, message, shift), operations...);
     exec.fence();
   }
 
@@ -191,6 +170,22 @@ public:
     detail::sparse::Packing<Checked<Exec>>::write_vtk(exec, this->store(), path, options);
   }
 
+protected:
+  template <class Exec>
+  detail::sparse::Tally stage_message(const Exec& exec, const typename Message::const_type& message,
+                                      const Coord<Dim>& shift) {
+    const detail::sparse::PackedCells cells = detail::sparse::Packing<Checked<Exec>>::open(
+        "unpack", exec, this->store(), message.data(), message.size());
+    this->reserve_edits(exec, cells.numbering.count);
+    return this->stage_with(exec, [&](const Editor& editor) {
+      detail::sparse::for_each_numbered(
+          "blockwise::sparse::unpack", exec, cells.numbering,
+          cells.block_count * cells.lattice.mask_words(),
+          detail::sparse::UnpackCells<Editor, Blocks, typename Map::Properties>(editor, cells,
+                                                                                shift));
+    });
+  }
+
 private:
   friend struct detail::sparse::Access;
 
@@ -213,10 +208,7 @@ private:
 
 /// With blocks of 256, 16 x 16 or 8 x 8 x 8 cells.
 template <class Space, int Dim, class... Types>
-using SparseGrid = BasicSparseGrid<typename Space::memory_space, Dim,
-                                   Dim == 3   ? 8
-                                   : Dim == 2 ? 16
-                                              : 256,
-                                   Types...>;
+using SparseGrid =
+    BasicSparseGrid<typename Space::memory_space, Dim, detail::sparse::default_edge(Dim), Types...>;
 
 } // namespace blockwise

@@ -91,6 +91,7 @@ public:
     }
     Touched* touched = m_touched;
     const Table table = m_store.table();
+    const int64_t first_of_halo = m_store.block_count;
     for_each(
         "blockwise::sparse::look_up", m_exec, count, KOKKOS_LAMBDA(int64_t i) {
           const Run* own = runs + starts[i];
@@ -99,6 +100,7 @@ public:
             table.fetch_entry(runs[starts[min(i + 16, count - 1)]].key);
           }
           int slot = table.find(own->key);
+          slot = slot < first_of_halo ? slot : absent;
           for (uint32_t run = 0; run < length && slot == absent; ++run) {
             slot = own[run].action() == erase_cell ? absent : new_block;
           }

@@ -1,6 +1,7 @@
 // Moves values whose type is known only by its size.
 #pragma once
 
+#include <blockwise/detail/backend/either_side.hpp>
 #include <blockwise/detail/sparse/loops.hpp>
 #include <blockwise/detail/sparse/store.hpp>
 
@@ -15,22 +16,45 @@ struct Move {
   int64_t from;
 };
 
-/// `Count` words to a value, or if that is zero, `count`.
-template <class Word, int Count, class Route> struct CellCopy {
+/// Copies a value from one array to another. It has `Count` words, or if that is zero, `count`.
+template <class Word, int Count> struct ValueCopy {
+  int count;
+
+  BLOCKWISE_INLINE void operator()(void* target, int64_t to, const void* source,
+                                   int64_t from) const {
+    using Alias __attribute__((may_alias)) = Word;
+    const int words = Count > 0 ? Count : count;
+    for (int i = 0; i < words; ++i) {
+      static_cast<Alias*>(target)[to * words + i] =
+          static_cast<const Alias*>(source)[from * words + i];
+    }
+  }
+};
+
+/// Calls `use(copy)` with the ValueCopy for values of this size, on the host or in a kernel.
+BLOCKWISE_EITHER_SIDE
+template <class Use> BLOCKWISE_INLINE void with_value_copy(int bytes, const Use& use) {
+  if (bytes == 4) {
+    use(ValueCopy<uint32_t, 1>{1});
+  } else if (bytes == 8) {
+    use(ValueCopy<uint64_t, 1>{1});
+  } else if (bytes % 4 == 0) {
+    use(ValueCopy<uint32_t, 0>{bytes / 4});
+  } else {
+    use(ValueCopy<uint8_t, 0>{bytes});
+  }
+}
+
+template <class Copy, class Route> struct CellCopy {
   void* target;
   const void* source;
-  int count;
+  Copy copy;
   Route route;
 
   template <class... Number>
   BLOCKWISE_INLINE void operator()(int64_t cell, Number... number) const {
-    using Alias __attribute__((may_alias)) = Word;
     const Move move = route(cell, number...);
-    const int words = Count > 0 ? Count : count;
-    for (int i = 0; i < words; ++i) {
-      static_cast<Alias*>(target)[move.to * words + i] =
-          static_cast<const Alias*>(source)[move.from * words + i];
-    }
+    copy(target, move.to, source, move.from);
   }
 };
 
@@ -38,16 +62,9 @@ template <class Word, int Count, class Route> struct CellCopy {
 template <class Route, class Launch>
 void copy_cells(const Property& property, void* target, const void* source, const Route& route,
                 const Launch& launch) {
-  const int bytes = property.bytes();
-  if (bytes == 4) {
-    launch(CellCopy<uint32_t, 1, Route>{target, source, 1, route});
-  } else if (bytes == 8) {
-    launch(CellCopy<uint64_t, 1, Route>{target, source, 1, route});
-  } else if (bytes % 4 == 0) {
-    launch(CellCopy<uint32_t, 0, Route>{target, source, bytes / 4, route});
-  } else {
-    launch(CellCopy<uint8_t, 0, Route>{target, source, bytes, route});
-  }
+  with_value_copy(property.bytes(), [&](auto copy) {
+    launch(CellCopy<decltype(copy), Route>{target, source, copy, route});
+  });
 }
 
 template <class Route> struct BlockCopy {

@@ -97,6 +97,7 @@ template <class Exec> void Slots<Exec>::index(const Exec& exec, StoreOf<Exec>& s
   set_to_zero(exec, store.pool.entries.data(), store.pool.entries.size());
   enter(exec, store.table(), 0, store.block_count);
   store.entries_used = store.block_count;
+  store.cache.has_neighbours &= std::exchange(store.halo_count, 0) == 0;
 }
 
 template <class Exec>
@@ -104,7 +105,7 @@ void Slots<Exec>::append(const Exec& exec, StoreOf<Exec>& store, int64_t count) 
   if (count == 0) {
     return;
   }
-  if (4 * (store.entries_used + count) > 3 * int64_t(store.table().size)) {
+  if (store.halo_count > 0 || 4 * (store.entries_used + count) > 3 * int64_t(store.table().size)) {
     index(exec, store);
   }
   const int64_t first = store.block_count;
@@ -140,6 +141,11 @@ char* Slots<Exec>::spare_values(const Exec& exec, StoreOf<Exec>& store, int prop
   if (spare.size() == 0) {
     spare = allocate_bytes<Memory>(exec, "blockwise::sparse::values", values.size());
     copy_bytes<Memory, Memory>(exec, spare.data(), values.data(), block_bytes);
+  }
+  if (store.halo_count > 0) {
+    const int64_t halo = (1 + store.block_count) * block_bytes;
+    copy_bytes<Memory, Memory>(exec, spare.data() + halo, values.data() + halo,
+                               store.halo_count * block_bytes);
   }
   return spare.data() + block_bytes;
 }

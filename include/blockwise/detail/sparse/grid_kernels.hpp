@@ -187,4 +187,16 @@ template <int Dim> Region region_of(const CellBox<Dim>& box) {
   return {point_of(box.lower), point_of(box.upper)};
 }
 
+template <int Dim> CellBox<Dim> box_of(const char* function, const Region& region) {
+  CellBox<Dim> box{};
+  for (int axis = 0; axis < Dim; ++axis) {
+    if (region.upper.at[axis] > std::numeric_limits<int>::max()) {
+      fail(function, "no box ends after the cell at ", region.upper.at[axis] - 1);
+    }
+    box.lower[axis] = int(region.lower.at[axis]);
+    box.upper[axis] = int(region.upper.at[axis]);
+  }
+  return box;
+}
+
 } // namespace blockwise::detail::sparse

@@ -110,6 +110,8 @@ BLOCKWISE_INLINE void for_each_row(int dim, Reach reach, const Visit& visit) {
   }
 }
 
+constexpr int default_edge(int dim) { return dim == 3 ? 8 : dim == 2 ? 16 : 256; }
+
 constexpr int exponent_of(int power) { return power > 1 ? 1 + exponent_of(power / 2) : 0; }
 
 template <int BlockSize> struct FlatIndexing {

@@ -33,6 +33,10 @@ template <class Memory> struct Store {
   int64_t block_count = 0;
   int64_t entries_used = 0; ///< at most; a removed block leaves a marker in the table
 
+  /// Copies of other ranks' blocks, in the slots after `block_count`. Look-ups find them, but loops
+  /// and flushes do not. New blocks or a new pool end them; drop them before erasing cells.
+  int64_t halo_count = 0;
+
   int64_t reserved_edits = 0;
   RawBytes<Memory> log_directory; ///< for Editors: `log`, then `staged`
   RawBytes<Memory> log_memory;
@@ -136,7 +140,7 @@ template <class Exec> struct Slots {
   /// Keeps only the first blocks.
   static void truncate(const Exec& exec, StoreOf<Exec>& store, int64_t count);
 
-  /// Fills the table from the keys.
+  /// Fills the table from the keys, which drops the halo.
   static void index(const Exec& exec, StoreOf<Exec>& store);
 
   /// Reserves in steps that keep the cost of growing in proportion.
@@ -147,7 +151,8 @@ template <class Exec> struct Slots {
 
   static Numbering numbering(const Exec& exec, StoreOf<Exec>& store);
 
-  /// A second array for a property, to be swapped with the first. Points at slot 0.
+  /// A second array for a property, to be swapped with the first, whose halo it has. Points at slot
+  /// 0.
   static char* spare_values(const Exec& exec, StoreOf<Exec>& store, int property);
 };
 
