@@ -178,11 +178,8 @@ protected:
         "unpack", exec, this->store(), message.data(), message.size());
     this->reserve_edits(exec, cells.numbering.count);
     return this->stage_with(exec, [&](const Editor& editor) {
-      detail::sparse::for_each_numbered(
-          "blockwise::sparse::unpack", exec, cells.numbering,
-          cells.block_count * cells.lattice.mask_words(),
-          detail::sparse::UnpackCells<Editor, Blocks, typename Map::Properties>(editor, cells,
-                                                                                shift));
+      detail::sparse::UnpackCells<Editor, Blocks, typename Map::Properties>(editor, cells, shift)
+          .launch(exec, cells);
     });
   }
 

@@ -10,6 +10,9 @@
 #include <Kokkos_Core.hpp>
 
 namespace blockwise {
+namespace detail::sparse {
+struct BlockInserts;
+}
 
 /// Reads the cells as of the last flush.
 template <class Blocks> class SparseReader {
@@ -174,6 +177,8 @@ public:
   }
 
 private:
+  friend struct detail::sparse::BlockInserts;
+
   /// A GPU loads it once; a CPU would gain nothing from a copy.
 #if defined(BLOCKWISE_DEVICE_PASS)
   BLOCKWISE_INLINE detail::sparse::EditLog log() const { return m_directory->log; }

@@ -106,17 +106,20 @@ TEMPLATE_TEST_CASE_SIG("Boxes move between grids of different block edges", "[sp
 }
 
 TEST_CASE("A box may be copied onto itself", "[sparse]") {
-  Solid grid{Exec()};
-  const auto cells = blob<3>();
-  fill(grid, cells);
-  grid.copy_from(Exec(), grid, uneven_box<3>(), {1, 0, -2});
-  auto expected = cells;
-  for (const auto& [cell, value] : cells) {
-    if (holds(uneven_box<3>(), cell)) {
-      expected[cell + Coord<3>{1, 0, -2}] = value;
+  // Whole blocks take another way.
+  for (const Coord<3> shift : {Coord<3>{1, 0, -2}, Coord<3>{8, 0, -16}}) {
+    Solid grid{Exec()};
+    const auto cells = blob<3>();
+    fill(grid, cells);
+    grid.copy_from(Exec(), grid, uneven_box<3>(), shift);
+    auto expected = cells;
+    for (const auto& [cell, value] : cells) {
+      if (holds(uneven_box<3>(), cell)) {
+        expected[cell + shift] = value;
+      }
     }
+    CHECK(contents_of(grid) == expected);
   }
-  CHECK(contents_of(grid) == expected);
 }
 
 TEST_CASE("A message is reused if it is large enough, and refused if it is wrong", "[sparse]") {

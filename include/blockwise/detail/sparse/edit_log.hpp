@@ -50,6 +50,12 @@ struct alignas(64) Notes {
   uint64_t ones;  ///< the bits that some key has
   uint64_t zeros; ///< the bits that some key lacks
   uint64_t findings;
+
+  void add(uint64_t key, uint64_t more) {
+    ones |= key;
+    zeros |= ~key;
+    findings |= more;
+  }
 };
 
 struct Stripe {
@@ -103,9 +109,7 @@ struct alignas(16) EditLog {
   template <class Store>
   BLOCKWISE_INLINE void append(const Address& address, int action, ShortValue value,
                                const Store& store) const {
-    const uint64_t findings = (action == erase_cell ? has_erasures : uint64_t(0)) |
-                              (action < most_properties ? has_single_properties : uint64_t(0)) |
-                              (address.valid ? uint64_t(0) : has_strays);
+    const uint64_t findings = findings_of(address, action);
 #if defined(BLOCKWISE_DEVICE_PASS)
     // With a whole wave, the hardware need not check the members at each exchange.
     const uint64_t subject = uint64_t(stripes) << 7 | uint64_t(action);
@@ -116,26 +120,68 @@ struct alignas(16) EditLog {
     }
 #else
     std::unique_lock<std::mutex> crowd;
-    int writer = thread_number();
-    if (__builtin_expect(writer >= writers - 1, 0)) {
-      crowd = std::unique_lock(crowd_mutex());
-      writer = writers - 1;
-    }
-    store(append_alone(writer, address, action, findings, value));
+    store(append_alone(own_writer(crowd), address, action, findings, value));
 #endif
+  }
+
+  /// On a CPU, several edits of one block at once. Calls `store(position, first, count)` for
+  /// stretches of them.
+  template <class Store>
+  void append_many(const Address& block, int action, const std::uint16_t* given, int count,
+                   const Store& store) const {
+    std::unique_lock<std::mutex> crowd;
+    const int writer = own_writer(crowd);
+    for (int first = 0; first < count;) {
+      const uint32_t own = stripe_with_room(writer);
+      Stripe& stripe = stripes[own];
+      const int length = min(count - first, int(stripe_length - uint32_t(stripe.claimed)));
+      const uint32_t position = own * stripe_length + uint32_t(stripe.claimed);
+      std::uint16_t jumps = 0;
+      for (int i = 0; i < length; ++i) {
+        jumps |= std::uint16_t(given[first + i] - given[first] - i);
+      }
+      std::memcpy(offsets + position, given + first, length * sizeof(*given));
+      runs[own * stripe_length + (stripe.claimed >> 32)] = {
+          block.key,
+          Run::head_of(given[first], action, length) | (jumps != 0 ? Run::in_any_order : 0),
+          position};
+      stripe.claimed += one_run + length;
+      stripe.notes.add(block.key, findings_of(block, action));
+      store(position, first, length);
+      first += length;
+    }
   }
 
 private:
   static constexpr uint64_t one_run = uint64_t(1) << 32;
 
+  BLOCKWISE_INLINE static uint64_t findings_of(const Address& address, int action) {
+    return (action == erase_cell ? has_erasures : uint64_t(0)) |
+           (action < most_properties ? has_single_properties : uint64_t(0)) |
+           (address.valid ? uint64_t(0) : has_strays);
+  }
+
+  [[nodiscard]] __attribute__((always_inline)) int
+  own_writer(std::unique_lock<std::mutex>& crowd) const {
+    const int writer = thread_number();
+    if (__builtin_expect(writer < writers - 1, 1)) {
+      return writer;
+    }
+    crowd = std::unique_lock(crowd_mutex());
+    return writers - 1;
+  }
+
+  [[nodiscard]] __attribute__((always_inline)) uint32_t stripe_with_room(int writer) const {
+    const uint32_t own = writer + moves[writer];
+    const bool is_full = uint32_t(stripes[own].claimed) == stripe_length;
+    return __builtin_expect(is_full, 0) ? move_on(writer, own) : own;
+  }
+
   [[nodiscard]] __attribute__((always_inline)) uint32_t append_alone(int writer,
                                                                      const Address& address,
                                                                      int action, uint64_t findings,
                                                                      ShortValue value) const {
-    uint32_t own = writer + moves[writer];
-    if (__builtin_expect(uint32_t(stripes[own].claimed) == stripe_length, 0)) {
-      own = move_on(writer, own);
-    }
+    const uint32_t own = stripe_with_room(writer);
     Stripe& stripe = stripes[own];
     const uint64_t claimed = stripe.claimed;
     const uint32_t position = own * stripe_length + uint32_t(claimed);
@@ -154,9 +200,7 @@ private:
       *next = {address.key, Run::head_of(address.offset, action, value.fits ? 0 : 1),
                value.fits ? value.bits : position};
       stripe.claimed = claimed + one_run + 1;
-      stripe.notes.ones |= address.key;
-      stripe.notes.zeros |= ~address.key;
-      stripe.notes.findings |= findings;
+      stripe.notes.add(address.key, findings);
     }
     offsets[position] = std::uint16_t(address.offset);
     return position;

@@ -4,6 +4,8 @@
 #include <blockwise/detail/sparse/map_kernels.hpp>
 #include <blockwise/detail/sparse/store.hpp>
 
+#include <algorithm>
+
 namespace blockwise::detail::sparse {
 
 template <class Blocks, class Stencil, int... P> struct DeviceStencil;
@@ -22,6 +24,21 @@ template <class T> struct TagCells {
     if (is_active(tagged, cell)) {
       set_bit(flags[cell], bit);
     }
+  }
+};
+
+/// Stages many inserts into one block on a CPU, several times faster than one by one.
+struct BlockInserts {
+  /// `P` are all properties, or one.
+  template <int... P, class Editor>
+  static void stage(const Editor& editor, const Address& block, const std::uint16_t* offsets,
+                    int count, const typename Editor::template Type<P>*... values) {
+    const auto& directory = *editor.m_directory;
+    const int action = sizeof...(P) == Editor::Values::count ? insert_all : (P + ...);
+    directory.log.append_many(
+        block, action, offsets, count, [&](uint32_t position, int first, int length) {
+          (std::copy_n(values + first, length, directory.staged.template of<P>() + position), ...);
+        });
   }
 };
 
@@ -46,6 +63,39 @@ struct UnpackCells<Editor, Blocks, std::integer_sequence<int, P...>> {
 
     typename Editor::Cell(editor, Blocks::Indexing::lattice().address_of(point_of(shift, point)))
         .insert(values.template of<P>()[number]...);
+  }
+
+  /// Whether each block of the message lands on one of the grid.
+  [[nodiscard]] bool keeps_blocks() const {
+    return from.block_bits == Blocks::Indexing::block_bits &&
+           std::all_of(shift.at, shift.at + from.dim,
+                       [&](int by) { return by % from.edge() == 0; });
+  }
+
+  void insert_block(int64_t block, const Numbering& numbering) const {
+    constexpr Lattice lattice = Blocks::Indexing::lattice();
+    const int64_t first_word = block * lattice.mask_words();
+    std::uint16_t offsets[Blocks::block_size];
+    int count = 0;
+    for (int word = 0; word < lattice.mask_words(); ++word) {
+      for (uint32_t left = numbering.masks[first_word + word]; left != 0; left &= left - 1) {
+        offsets[count++] = std::uint16_t(word * 32 + trailing_zeros(left));
+      }
+    }
+    BlockInserts::stage<P...>(
+        editor, lattice.address_of(point_of(shift, lattice.cell_at(keys[block], 0))), offsets,
+        count, values.template of<P>() + numbering.before_word[first_word]...);
+  }
+
+  template <class Exec> void launch(const Exec& exec, const PackedCells& cells) const {
+    constexpr const char* label = "blockwise::sparse::unpack";
+    if constexpr (runs_on_host<Exec>) {
+      if (keeps_blocks()) {
+        return for_each(label, exec, cells.block_count,
+                        [&](int64_t block) { insert_block(block, cells.numbering); });
+      }
+    }
+    for_each_numbered(label, exec, cells.numbering, cells.block_count * from.mask_words(), *this);
   }
 };
 
@@ -153,16 +203,42 @@ template <int P, class Editor, class Dense, class Predicate> struct FromDense {
   Predicate wanted;
   int64_t first_block;
 
+  using T = typename Editor::template Type<P>;
+
   BLOCKWISE_INLINE void operator()(int64_t block, Share share) const {
+#if defined(BLOCKWISE_DEVICE_PASS)
     dense.visit(first_block + block, share, [this](const Address& corner) {
       return [this, corner](int offset, const auto& element) {
-        const auto value = value_as<typename Editor::template Type<P>>(element);
+        const auto value = value_as<T>(element);
         if (wanted(value)) {
           typename Editor::Cell(editor, {corner.key, offset, corner.valid})
               .template insert<P>(value);
         }
       };
     });
+#else
+    constexpr int batch = int(clamp<std::size_t>(4096 / sizeof(T), 1, 512));
+    std::uint16_t offsets[batch];
+    T values[batch];
+    int count = 0;
+    Address address{};
+    const auto stage = [&] {
+      BlockInserts::stage<P>(editor, address, offsets, std::exchange(count, 0), values);
+    };
+    dense.visit(first_block + block, share, [&](const Address& corner) {
+      address = corner;
+      return [&](int offset, const auto& element) {
+        const auto value = value_as<T>(element);
+        offsets[count] = std::uint16_t(offset);
+        values[count] = value;
+        count += wanted(value) ? 1 : 0;
+        if (count == batch) {
+          stage();
+        }
+      };
+    });
+    stage();
+#endif
   }
 };
 
