@@ -8,5 +8,6 @@
 namespace bench {
 
 void add_checkpoint_cases();
+void add_halo_cases();
 
 } // namespace bench

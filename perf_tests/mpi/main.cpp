@@ -9,7 +9,12 @@ int main(int argc, char** argv) {
     int rank = 0;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     const int status = bench::run(
-        argc, argv, [] { bench::add_checkpoint_cases(); }, rank == 0);
+        argc, argv,
+        [] {
+          bench::add_checkpoint_cases();
+          bench::add_halo_cases();
+        },
+        rank == 0);
     if (status != 0) {
       MPI_Abort(MPI_COMM_WORLD, status);
     }

@@ -2,6 +2,7 @@
 
 #include "backend/float_mode.hpp"
 #include "compare/comparer.hpp"
+#include "mpi/mpi_type.hpp"
 
 #include <blockwise/detail/mpi/communicator.hpp>
 
@@ -47,7 +48,6 @@ struct Part {
     });
   }
 };
-static_assert(std::is_trivially_copyable_v<Part>);
 
 /// MPI does not align its copies for a long double.
 // NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the signature
@@ -68,17 +68,14 @@ void merge_parts(void* earlier, void* later, int* count, MPI_Datatype* /*type*/)
 Summary merged_over(const Communicator& communicator, Part own) {
   MPI_Comm ranks = communicator.get();
   communicator.check(MPI_Allreduce(MPI_IN_PLACE, &own.order, 1, MPI_INT64_T, MPI_MAX, ranks));
-  MPI_Datatype type = MPI_DATATYPE_NULL;
+  const MpiType<Part> type;
   MPI_Op merge = MPI_OP_NULL;
-  communicator.check(MPI_Type_contiguous(sizeof(Part), MPI_BYTE, &type));
-  communicator.check(MPI_Type_commit(&type));
   communicator.check(MPI_Op_create(merge_parts, 0, &merge));
   Part whole;
-  const int code = MPI_Reduce(&own, &whole, 1, type, merge, 0, ranks);
+  const int code = MPI_Reduce(&own, &whole, 1, type.get(), merge, 0, ranks);
   MPI_Op_free(&merge);
-  MPI_Type_free(&type);
   communicator.check(code);
-  communicator.check(MPI_Bcast(&whole, sizeof(Part), MPI_BYTE, 0, ranks));
+  communicator.check(MPI_Bcast(&whole, 1, type.get(), 0, ranks));
   return whole.summary;
 }
 

@@ -6,23 +6,34 @@
 
 namespace blockwise::detail {
 
-/// Lets MPI count in values of `T`, which travel as their bytes.
-template <class T> class MpiType {
-  static_assert(std::is_trivially_copyable_v<T>);
-
+/// Lets MPI count in records of some bytes. It may outlive MPI.
+class MpiRecord {
 public:
-  MpiType() {
-    MPI_Type_contiguous(int(sizeof(T)), MPI_BYTE, &m_handle);
+  explicit MpiRecord(int bytes) {
+    MPI_Type_contiguous(bytes, MPI_BYTE, &m_handle);
     MPI_Type_commit(&m_handle);
   }
-  ~MpiType() { MPI_Type_free(&m_handle); }
-  MpiType(const MpiType&) = delete;
-  MpiType& operator=(const MpiType&) = delete;
+  ~MpiRecord() {
+    int ended = 0;
+    MPI_Finalized(&ended);
+    if (ended == 0) {
+      MPI_Type_free(&m_handle);
+    }
+  }
+  MpiRecord(const MpiRecord&) = delete;
+  MpiRecord& operator=(const MpiRecord&) = delete;
 
   [[nodiscard]] MPI_Datatype get() const { return m_handle; }
 
 private:
   MPI_Datatype m_handle = MPI_DATATYPE_NULL;
+};
+
+/// The record of a value of `T`, which travels as its bytes.
+template <class T> struct MpiType : MpiRecord {
+  static_assert(std::is_trivially_copyable_v<T>);
+
+  MpiType() : MpiRecord(int(sizeof(T))) {}
 };
 
 } // namespace blockwise::detail

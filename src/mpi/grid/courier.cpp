@@ -14,20 +14,6 @@ void Parcels::add(int rank, std::int64_t count) {
   m_list.push_back({rank, total(), count});
 }
 
-Courier::Courier(const Communicator& communicator, int record_bytes)
-    : m_communicator(communicator), m_record_bytes(record_bytes) {
-  communicator.check(MPI_Type_contiguous(record_bytes, MPI_BYTE, &m_record));
-  communicator.check(MPI_Type_commit(&m_record));
-}
-
-Courier::~Courier() {
-  int ended = 0;
-  MPI_Finalized(&ended);
-  if (ended == 0) {
-    MPI_Type_free(&m_record);
-  }
-}
-
 int Courier::exchange(const Parcels& outgoing, const void* source, const Parcels& incoming,
                       void* target, int tag, Filling filling) {
   // Messages between two ranks keep their order, so the tag is free to carry a check.
@@ -35,7 +21,7 @@ int Courier::exchange(const Parcels& outgoing, const void* source, const Parcels
   for (const Parcel& parcel : incoming.list()) {
     if (parcel.count > 0) {
       m_communicator.check(MPI_Irecv(static_cast<char*>(target) + parcel.first * m_record_bytes,
-                                     int(parcel.count), m_record, parcel.rank, MPI_ANY_TAG,
+                                     int(parcel.count), m_record.get(), parcel.rank, MPI_ANY_TAG,
                                      m_communicator.get(), &m_requests.emplace_back()));
     }
   }
@@ -44,8 +30,8 @@ int Courier::exchange(const Parcels& outgoing, const void* source, const Parcels
     if (parcel.count > 0) {
       m_communicator.check(
           MPI_Isend(static_cast<const char*>(source) + parcel.first * m_record_bytes,
-                    int(parcel.count / filling.out_of * filling.used), m_record, parcel.rank, tag,
-                    m_communicator.get(), &m_requests.emplace_back()));
+                    int(parcel.count / filling.out_of * filling.used), m_record.get(), parcel.rank,
+                    tag, m_communicator.get(), &m_requests.emplace_back()));
     }
   }
   m_statuses.resize(m_requests.size());

@@ -1,6 +1,8 @@
 // Point-to-point messages of equal records. Counting records keeps sizes above 2 GiB in an int.
 #pragma once
 
+#include "mpi/mpi_type.hpp"
+
 #include <blockwise/detail/mpi/communicator.hpp>
 
 #include <cstdint>
@@ -34,10 +36,8 @@ private:
 class Courier {
 public:
   /// The communicator must outlive this.
-  Courier(const Communicator& communicator, int record_bytes);
-  ~Courier();
-  Courier(const Courier&) = delete;
-  Courier& operator=(const Courier&) = delete;
+  Courier(const Communicator& communicator, int record_bytes)
+      : m_communicator(communicator), m_record_bytes(record_bytes), m_record(record_bytes) {}
 
   [[nodiscard]] int record_bytes() const { return m_record_bytes; }
 
@@ -55,7 +55,7 @@ public:
 private:
   const Communicator& m_communicator;
   int m_record_bytes;
-  MPI_Datatype m_record = MPI_DATATYPE_NULL;
+  MpiRecord m_record;
   std::vector<MPI_Request> m_requests;
   std::vector<MPI_Status> m_statuses;
 };

@@ -1,11 +1,9 @@
 // The memory through which messages pass between kernels and MPI.
 #pragma once
 
-#include <blockwise/detail/bytes.hpp>
-
-#if defined(BLOCKWISE_ENABLE_DEVICE)
 #include "backend/pinned_space.hpp"
-#endif
+
+#include <blockwise/detail/bytes.hpp>
 
 namespace blockwise::detail::sparse {
 
@@ -15,12 +13,6 @@ enum class Passage : uint8_t {
   pinned, ///< kernels work on host memory, which suits those that touch each byte once, in order
   copied, ///< each has its own
 };
-
-#if defined(BLOCKWISE_ENABLE_DEVICE)
-using MessageSpace = PinnedSpace;
-#else
-using MessageSpace = Kokkos::HostSpace;
-#endif
 
 template <class Memory> class Mailbox {
 public:
@@ -52,13 +44,13 @@ public:
   /// Fences.
   template <class Exec> void hand_to_mpi(const Exec& exec) const {
     if (m_passage == Passage::copied) {
-      copy_bytes<MessageSpace, Memory>(exec, m_pinned.data(), m_own.data(), m_size);
+      copy_bytes<PinnedSpace, Memory>(exec, m_pinned.data(), m_own.data(), m_size);
     }
     exec.fence();
   }
   template <class Exec> void hand_to_kernels(const Exec& exec) const {
     if (m_passage == Passage::copied) {
-      copy_bytes<Memory, MessageSpace>(exec, m_own.data(), m_pinned.data(), m_size);
+      copy_bytes<Memory, PinnedSpace>(exec, m_own.data(), m_pinned.data(), m_size);
     }
   }
 
@@ -68,7 +60,7 @@ private:
   Passage m_passage;
   int64_t m_size = 0;
   RawBytes<Memory> m_own;
-  RawBytes<MessageSpace> m_pinned;
+  RawBytes<PinnedSpace> m_pinned;
 };
 
 } // namespace blockwise::detail::sparse
