@@ -138,15 +138,27 @@ TEST_CASE("Wrong boxes and ranks that disagree are refused on all", "[grid]") {
   refuses({own, Reach::box(1), {true}}, "disagree");
   CHECK_THROWS_WITH(Line(Exec(), group.comm, {own}, float(group.rank)),
                     ContainsSubstring("disagree"));
+}
 
-  blockwise::DistributedGrid<Exec, 1, float, double> pair(Exec(), group.comm, {own});
-  pair.from_dense(Exec(), placed(std::vector<float>(edge, 1)), own.lower);
-  pair.exchange_halos(Exec());
-  for (int step = 0; step < 2; ++step) {
-    is_last ? pair.exchange_halos<1>(Exec()) : pair.exchange_halos<0>(Exec());
+template <std::size_t... P>
+auto line_of_many(std::index_sequence<P...>)
+    -> blockwise::DistributedGrid<Exec, 1, decltype(float(P))...>;
+
+TEST_CASE("Many properties travel, and ranks that name others hear of it", "[grid]") {
+  const Group group;
+  using Wide = decltype(line_of_many(std::make_index_sequence<18>()));
+  Wide wide(Exec(), group.comm, {block_of(group.rank), Reach::star(1), {true}});
+  wide.from_dense<17>(Exec(), placed(std::vector<float>(edge, 3)), wide.box().lower);
+  wide.exchange_halos(Exec());
+  CHECK(wide.get<17>(Exec(), wide.box().upper) == 3);
+  CHECK(wide.get<1>(Exec(), wide.box().upper) == 0);
+  if (group.size > 1) {
+    for (int step = 0; step < 2; ++step) {
+      group.rank == 0 ? wide.exchange_halos<1>(Exec()) : wide.exchange_halos<0, 17>(Exec());
+    }
+    CHECK_THROWS_WITH(wide.total_cell_count(Exec()), ContainsSubstring("different properties"));
   }
-  CHECK_THROWS_WITH(pair.total_cell_count(Exec()), ContainsSubstring("different properties"));
-  CHECK(pair.total_cell_count(Exec()) == group.size * edge);
+  CHECK(wide.total_cell_count(Exec()) == group.size * edge);
 }
 
 TEST_CASE("Even boxes fill the whole, once", "[grid]") {

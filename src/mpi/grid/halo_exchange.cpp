@@ -16,6 +16,7 @@ template <bool Gathers> struct MoveTile {
 
   const int64_t* cells;
   const HaloTile* tiles;
+  int64_t tile_count;
   char* messages;
   int all_bytes;
   int chosen_bytes;
@@ -30,6 +31,9 @@ template <bool Gathers> struct MoveTile {
     for (int number = 0; number < column_count; ++number) {
       const Column column = columns[number];
       char* row = messages + (start + column.bytes_before) * HaloTile::size;
+#if !defined(BLOCKWISE_DEVICE_PASS)
+      fetch_tile(min(index + 2, tile_count - 1), column);
+#endif
       with_value_copy(column.bytes, [=](const auto& copy) {
         for (int i = share.first; i < tile.cell_count; i += share.step) {
           if constexpr (Gathers) {
@@ -39,6 +43,14 @@ template <bool Gathers> struct MoveTile {
           }
         }
       });
+    }
+  }
+
+  /// The cells of a face across x are spread over all cache lines of their block.
+  void fetch_tile(int64_t index, const Column& column) const {
+    const int64_t* own = cells + index * HaloTile::size;
+    for (int i = 0; i < tiles[index].cell_count; i += 2) {
+      fetch_early(column.values + own[i] * column.bytes);
     }
   }
 };
@@ -57,6 +69,7 @@ void move_values(const Exec& exec, const HaloSide<typename Exec::memory_space>& 
   const Schema& schema = store.schema;
   MoveTile<Gathers> kernel{side.cells,
                            side.tiles,
+                           side.tile_count,
                            side.values.for_kernels(),
                            cell_bytes(schema),
                            bytes_among(schema, chosen),
