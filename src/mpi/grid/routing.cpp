@@ -58,17 +58,41 @@ struct Router {
   }
 };
 
+/// Rows with a number for each rank. Threads that run together use different rows, or they would
+/// queue for the few counters of the neighbours.
+struct Counters {
+  const Run* first_run = nullptr;
+  int run_bits = 0; ///< 2 to this many successive runs share a row
+  int row_length = 0;
+  int rows = 0;
+  uint64_t* numbers = nullptr;
+
+  Counters() = default;
+  Counters(const EditLog& log, int ranks, bool is_on_host)
+      : first_run(log.runs), run_bits(is_on_host ? bit_width(log.stripe_length) - 1 : 0),
+        row_length(ceil_div(ranks, 8) * 8), rows(clamp(4096 / row_length, 1, 64)) {}
+
+  [[nodiscard]] BLOCKWISE_INLINE int size() const { return rows * row_length; }
+
+  /// Adds the run's edits, and returns the number before.
+  BLOCKWISE_INLINE uint64_t add(const Run& run, int rank) const {
+    const uint32_t row = (uint32_t(&run - first_run) >> run_bits) % uint32_t(rows);
+    return Kokkos::atomic_fetch_add(numbers + row * row_length + rank, uint64_t(run.length()));
+  }
+};
+
+/// After the counters comes the number of a run that nobody owns, from 1.
 struct CountEdits {
   Router router;
-  const Run* first_run;
-  uint64_t* counts; ///< by rank, and at `nobody` the number of such a run, from 1
+  Counters counters;
 
   BLOCKWISE_INLINE void operator()(const Run& run) const {
     const int rank = router(run).rank;
     if (rank == nobody) {
-      Kokkos::atomic_fetch_max(counts + nobody, uint64_t(&run - first_run + 1));
+      Kokkos::atomic_fetch_max(counters.numbers + counters.size(),
+                               uint64_t(&run - counters.first_run + 1));
     } else if (rank != Destination::stays) {
-      Kokkos::atomic_fetch_add(counts + rank, uint64_t(run.length()));
+      counters.add(run, rank);
     }
   }
 };
@@ -92,23 +116,24 @@ struct EditValues {
 
 struct PackEdits {
   Router router;
-  int staying_rank; ///< where the edits go that could stay, or else `stays`
+  uint64_t* next_staying; ///< the record for the next edit that could stay, or null if those do
   const std::uint16_t* offsets;
   EditValues values;
-  uint64_t* next_records; ///< by rank
+  Counters next_records;
   char* records;
   int stride;
 
   BLOCKWISE_INLINE void operator()(Run& logged) const {
     const Run run = load_whole(&logged);
     const Destination destination = router(run);
-    const int rank = destination.rank == Destination::stays ? staying_rank : destination.rank;
-    if (rank == Destination::stays) {
+    const bool could_stay = destination.rank == Destination::stays;
+    if (could_stay && next_staying == nullptr) {
       return;
     }
     const int length = run.length();
     char* first =
-        records + Kokkos::atomic_fetch_add(next_records + rank, uint64_t(length)) * stride;
+        records + stride * (could_stay ? Kokkos::atomic_fetch_add(next_staying, uint64_t(length))
+                                       : next_records.add(logged, destination.rank));
     for (int i = 0; i < length; ++i) {
       auto& record = *reinterpret_cast<EditRecord*>(first + int64_t(i) * stride);
       record.key = destination.key;
@@ -155,6 +180,8 @@ public:
 
   void count_leaving(const Tally& tally) {
     m_tally = tally;
+    m_counters = Counters(m_store.log, int(m_leaving.size()), runs_on_host<Exec>);
+    m_counts.assign(m_counters.size() + 1, 0);
     const Lattice lattice = m_store.schema.lattice;
     if ((tally.findings & has_strays) != 0) {
       fail("flush", "an edit lies outside all boxes, and beyond the limit of ", lattice.limit());
@@ -162,25 +189,27 @@ public:
     if (tally.edits == 0) {
       return;
     }
-    std::vector<uint64_t> counts(1 + m_leaving.size());
-    const std::size_t bytes = counts.size() * sizeof(uint64_t);
-    uint64_t* counters = nullptr;
+    const std::size_t bytes = m_counts.size() * sizeof(uint64_t);
     lend_from(m_exec, m_workspace.scratch, "blockwise::halo::scratch",
-              [&](auto take) { take(counters, counts.size()); });
-    set_to_zero(m_exec, counters, bytes);
+              [&](auto take) { take(m_counters.numbers, m_counts.size()); });
+    set_to_zero(m_exec, m_counters.numbers, bytes);
     for_each_run("blockwise::route::count_edits", m_exec, RunList::of(m_store.log, tally),
-                 CountEdits{router(), m_store.log.runs, counters + 1});
-    copy_bytes<Kokkos::HostSpace, Memory>(m_exec, counts.data(), counters, bytes);
+                 CountEdits{router(), m_counters});
+    copy_bytes<Kokkos::HostSpace, Memory>(m_exec, m_counts.data(), m_counters.numbers, bytes);
     m_exec.fence();
-    if (counts[0] != 0) {
+    if (const uint64_t unowned = m_counts.back(); unowned != 0) {
       Run run{};
-      copy_bytes<Kokkos::HostSpace, Memory>(m_exec, &run, m_store.log.runs + (counts[0] - 1),
+      copy_bytes<Kokkos::HostSpace, Memory>(m_exec, &run, m_store.log.runs + (unowned - 1),
                                             sizeof(run));
       m_exec.fence();
       fail("flush", "no rank's box holds the inserted cell ",
            text_of(lattice.cell_at(run.key, run.offset()), lattice.dim));
     }
-    std::copy(counts.begin() + 1, counts.end(), m_leaving.begin());
+    for (std::size_t rank = 0; rank < m_leaving.size(); ++rank) {
+      for (int row = 0; row < m_counters.rows; ++row) {
+        m_leaving[rank] += int64_t(count_at(row, rank));
+      }
+    }
   }
 
   /// Collective.
@@ -201,18 +230,24 @@ public:
       m_leaving[own_rank] += staying;
       m_arriving[own_rank] += staying;
     }
-    std::vector<uint64_t> starts;
     for (std::size_t rank = 0; rank < m_leaving.size(); ++rank) {
-      starts.push_back(m_outgoing.total());
+      auto start = uint64_t(m_outgoing.total());
+      for (int row = 0; row < m_counters.rows; ++row) {
+        start += std::exchange(count_at(row, rank), start);
+      }
+      if (int(rank) == own_rank) {
+        m_counts.back() = start;
+      }
       m_outgoing.add(int(rank), m_leaving[rank]);
       m_incoming.add(int(rank), m_arriving[rank]);
     }
     m_workspace.leaving.resize(m_exec, m_outgoing.total() * stride());
     m_workspace.arriving.resize(m_exec, m_incoming.total() * stride());
     if (m_outgoing.total() > 0) {
+      m_counters.numbers = upload(m_exec, m_workspace.scratch, m_counts);
       for_each_run("blockwise::route::pack_edits", m_exec, RunList::of(m_store.log, m_tally),
-                   PackEdits{router(), grows ? own_rank : Destination::stays, m_store.log.offsets,
-                             values(), upload(m_exec, m_workspace.scratch, starts),
+                   PackEdits{router(), grows ? m_counters.numbers + m_counters.size() : nullptr,
+                             m_store.log.offsets, values(), m_counters,
                              m_workspace.leaving.for_kernels(), stride()});
       m_workspace.leaving.hand_to_mpi(m_exec);
     }
@@ -242,6 +277,10 @@ private:
 
   [[nodiscard]] int stride() const { return m_workspace.edit_layout.bytes; }
 
+  uint64_t& count_at(int row, std::size_t rank) {
+    return m_counts[row * m_counters.row_length + rank];
+  }
+
   [[nodiscard]] Router router() const {
     const Partition& partition = m_workspace.partition;
     return {partition.lattice, partition.own, partition.domain,
@@ -259,6 +298,8 @@ private:
   WorkspaceOf<Exec>& m_workspace;
   StoreOf<Exec>& m_store;
   Tally m_tally;
+  Counters m_counters;
+  std::vector<uint64_t> m_counts; ///< a copy of the counters, and one number more
   std::vector<int64_t> m_leaving;
   std::vector<int64_t> m_arriving;
   Parcels m_outgoing;
