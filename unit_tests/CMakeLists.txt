@@ -36,6 +36,7 @@ foreach(backend IN LISTS blockwise_backends)
     compress/damage.cpp
     compress/lattice.cpp
     compress/plan.cpp
+    compress/random_fields.cpp
     compress/same_bits.cpp
     compress/special_values.cpp
     erf/accuracy.cpp
@@ -56,13 +57,14 @@ foreach(backend IN LISTS blockwise_backends)
     sparse/regions.cpp
     sparse/stencils.cpp
     tools/conduct.cpp
+    tools/out_of_memory.cpp
     wavelet/wavelet.cpp)
   target_compile_definitions(${target} PRIVATE BLOCKWISE_TEST_SPACE=${space_${backend}})
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${target} PRIVATE test_main hwy::hwy mpfr_reference)
   blockwise_use_kokkos_kernels(${target})
   blockwise_warnings(${target})
-  foreach(part wavelet compress erf random snapshot sort sparse compare io tools)
+  foreach(part wavelet compress erf random snapshot sort sparse compare io tools out_of_memory)
     if(backend STREQUAL "openmp")
       foreach(threads 2 5)
         blockwise_add_test(${part}.openmp.${threads} openmp ${part} OMP_NUM_THREADS=${threads})
@@ -82,6 +84,9 @@ list(SORT fastest) # cuda and hip, then openmp, then serial
 list(GET fastest 0 fastest)
 add_test(NAME erf.every_float COMMAND blockwise_tests_${fastest} "[every_float]" CONFIGURATIONS Full)
 set_tests_properties(erf.every_float PROPERTIES LABELS "${fastest};erf" RUN_SERIAL ON)
+
+add_test(NAME compress.many_fields COMMAND blockwise_tests_${fastest} "[many_fields]" CONFIGURATIONS Full)
+set_tests_properties(compress.many_fields PROPERTIES LABELS "${fastest};compress")
 
 function(blockwise_has_numpy result python)
   execute_process(COMMAND ${python} -c "import numpy, PIL" RESULT_VARIABLE failed ERROR_QUIET)
@@ -128,6 +133,7 @@ if(BLOCKWISE_PYTHON AND BLOCKWISE_BUILD_COMMAND)
 endif()
 
 add_subdirectory(c_api)
+add_subdirectory(fuzz)
 if(BLOCKWISE_ENABLE_FORTRAN)
   add_subdirectory(fortran)
 endif()
