@@ -1,88 +1,43 @@
 // The compressor's speed. Timed calls are given the absolute bound, or for PSNR the range.
-#include "fields.hpp"
-
-#include <blockwise/compress.hpp>
+#include "compress_trial.hpp"
 
 namespace bench {
 namespace {
 
-using blockwise::AbsoluteError;
-using blockwise::Accuracy;
-using Left = Kokkos::LayoutLeft;
-using Right = Kokkos::LayoutRight;
-
-/// A field on an execution space, with a plan and buffers for it.
-template <class Exec, class T, class Layout = Right> struct Trial {
-  using Flat = Kokkos::View<T*, typename Exec::memory_space>;
-
-  explicit Trial(const HostField<T>& host_field)
-      : field(host_field), input("input", field.values.size()), output("output", input.size()),
-        buffer("buffer", blockwise::max_compressed_size(view(input))), plan(Exec(), view(input)) {
-    Kokkos::deep_copy(input,
-                      Kokkos::View<const T*, Kokkos::HostSpace>(field.values.data(), input.size()));
-  }
-
-  [[nodiscard]] auto view(const Flat& flat) const {
-    return field.template view<Exec, Layout>(flat.data());
-  }
-  void compress(const Accuracy& accuracy) { bytes = plan.compress(view(input), accuracy, buffer); }
-  void decompress() { plan.decompress(buffer, view(output)); }
-
-  /// Times one way beside the peers at their settings, then checks the stream and the values.
-  void time(Case& current, bool compresses, const Accuracy& accuracy,
-            const std::vector<PeerCodec>& peers, const std::vector<double>& settings,
-            bool only_fastest_peer) {
-    compress(accuracy);
-    std::vector<Contender> contenders{
-        {"Blockwise", [&] { compresses ? compress(accuracy) : decompress(); }}};
-    for (std::size_t i = 0; i < peers.size(); ++i) {
-      contenders.push_back({peers[i].name, {}});
-      if (peers[i].compress) {
-        peers[i].compress(settings[i]);
-        contenders.back().run = [&, i] {
-          compresses ? void(peers[i].compress(settings[i])) : peers[i].decompress(output.data());
-        };
-      }
-    }
-    for (Contender& contender : contenders) {
-      contender.restore = [&] { Kokkos::deep_copy(output, T(0)); }; // cuSZp skips blocks of zeros
-    }
-    const auto rates = current.rates(contenders, field.bytes() / 1e9);
-    const std::size_t fastest = std::max_element(rates.begin() + 1, rates.end()) - rates.begin();
-    for (std::size_t i = 1; i < rates.size(); ++i) {
-      if (!only_fastest_peer || i == fastest) {
-        current.report(rates[0].value_or(0), contenders[i].name, rates[i], "GB/s");
-      }
-    }
-    if (compresses) {
-      decompress();
-    }
-    check(accuracy);
-  }
-
-  void check(const Accuracy& accuracy) const {
-    const auto expected = blockwise::compress(
-        Host(), field.template view<Host, Layout>(field.values.data()), accuracy);
-    require(same_bytes(expected,
-                       Kokkos::subview(buffer, std::pair<std::size_t, std::size_t>(0, bytes))),
-            "the stream differs from the host's");
-    const auto restored = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), output);
-    require(accuracy.mode == blockwise::Mode::psnr
-                ? field.psnr(restored.data()) >= accuracy.setting
-                : field.largest_error(restored.data()) <=
-                      blockwise::stream_info(Host(), expected).bound,
-            "the restored field is not as close as promised");
-  }
-
-  const HostField<T>& field;
-  Flat input;
-  Flat output;
-  blockwise::Stream<Exec> buffer;
-  blockwise::Compressor<Exec, T> plan;
-  std::uint64_t bytes = 0;
-};
-
 const char* way(bool compresses) { return compresses ? ", compress" : ", decompress"; }
+
+/// The setting at which each peer keeps the bound.
+std::vector<double> settings_for(const std::vector<PeerCodec>& peers, const HostField<float>& field,
+                                 double bound) {
+  std::vector<double> settings;
+  settings.reserve(peers.size());
+  for (const PeerCodec& peer : peers) {
+    settings.push_back(peer.compress ? setting_for(peer, field, bound) : 0);
+  }
+  return settings;
+}
+
+/// What scripts/plot_ratio_and_speed.py draws. `peers_for(input)` gives the peers.
+template <class Exec, class Make, class Peers>
+void add_ratio_and_speed(const std::string& name, Make make, Peers peers_for) {
+  for (const int digits : {2, 3, 4}) {
+    add_case("P1", name + ", 1e-" + std::to_string(digits), Exec::name(), [=](Case& current) {
+      const auto& field = make();
+      const double bound = std::pow(10, -digits) * field.range();
+      Trial<Exec, float> trial(field);
+      const std::vector<PeerCodec> peers = peers_for(field.at(trial.input.data()));
+      const std::vector<double> settings = settings_for(peers, field, bound);
+      trial.time(current, true, AbsoluteError{bound}, peers, settings, false);
+      for (std::size_t i = 0; i < peers.size(); ++i) {
+        current.report(field.bytes() / double(trial.bytes), peers[i].name,
+                       peers[i].compress
+                           ? std::optional(field.bytes() / double(peers[i].compress(settings[i])))
+                           : std::nullopt,
+                       "ratio");
+      }
+    });
+  }
+}
 
 #if defined(BLOCKWISE_ENABLE_DEVICE)
 using Device = blockwise::detail::DeviceSpace;
@@ -147,6 +102,7 @@ void add_device_cases() {
   add_device_speed<Right>("C3", "wave, 70 dB, right", wave, psnr);
   add_device_speed<Left>("C3", "wave, 70 dB, left", wave, psnr);
   add_device_ratio("C5", "wave", wave);
+  add_ratio_and_speed<Device>("wave", wave, cuszp);
   add_case("C8", "field over workspace", Device::name(), [](Case& current) {
     const Trial<Device, float> trial(wave());
     current.report(trial.field.bytes() / double(trial.plan.workspace_bytes()), "limit", 10,
@@ -194,12 +150,8 @@ void add_host_speed(const std::string& row, const std::string& name, const std::
       if (Exec().concurrency() == 1) {
         peers.insert(peers.end(), {zfp(input), sz3(input), sperr(input)});
       }
-      std::vector<double> settings;
-      settings.reserve(peers.size());
-      for (const PeerCodec& peer : peers) {
-        settings.push_back(peer.compress ? setting_for(peer, field, bound) : 0);
-      }
-      trial.time(current, compresses, AbsoluteError{bound}, peers, settings, false);
+      trial.time(current, compresses, AbsoluteError{bound}, peers,
+                 settings_for(peers, field, bound), false);
     });
   }
 }
@@ -222,6 +174,13 @@ void add_compress_cases() {
 #endif
 #if defined(BLOCKWISE_ENABLE_SERIAL)
   add_host_cases<Kokkos::Serial>();
+  if (has_data()) {
+    add_ratio_and_speed<Kokkos::Serial>(
+        "window", [] { return load_field<float>("wavefield"); },
+        [](const PeerField& input) {
+          return std::vector{cvxcompress(input, 1), zfp(input), sz3(input), sperr(input)};
+        });
+  }
 #endif
 }
 
