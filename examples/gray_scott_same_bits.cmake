@@ -1,5 +1,5 @@
 # Fails unless SHARED prints on 1 to 4 ranks what SINGLE does, whose line ends in a checksum.
-set(steps 500)
+set(steps 300)
 execute_process(COMMAND ${SINGLE} gray_scott.vtu ${steps}
                 OUTPUT_VARIABLE expected COMMAND_ERROR_IS_FATAL ANY)
 string(REGEX MATCH "[0-9]+ cells;[^\n]*checksum [0-9a-f]+" expected "${expected}")

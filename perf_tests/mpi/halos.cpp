@@ -120,7 +120,7 @@ template <class Exec> void time_flush(Case& current, int side, int count, unsign
   const Cubes cubes(side);
   std::mt19937 random(cubes.rank);
   const auto random_cells = [&](unsigned share) {
-    const Flat<Exec, Coord<3>> cells("cells", count);
+    Flat<Exec, Coord<3>> cells("cells", count);
     const auto on_host = Kokkos::create_mirror_view(cells);
     for (int i = 0; i < count; ++i) {
       const bool is_anywhere = random() % 100 < share;

@@ -61,8 +61,7 @@ TEMPLATE_TEST_CASE("Parts give the report on the whole", "[compare]", Kokkos::La
     };
     const auto copy_of = [&](const auto& whole) {
       const auto part = part_of(whole);
-      const std::decay_t<decltype(whole)> copy("part", part.extent(0), part.extent(1),
-                                               part.extent(2));
+      std::decay_t<decltype(whole)> copy("part", part.extent(0), part.extent(1), part.extent(2));
       Kokkos::deep_copy(copy, part);
       return copy;
     };
