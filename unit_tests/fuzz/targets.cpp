@@ -173,7 +173,7 @@ void run_sparse(Bytes input) {
   }
   grid.dilate(Exec(), Reach::star());
   grid.remove(Exec(), grid.bounds(Exec()));
-  if (grid.cell_count() != 0) {
+  if (grid.cell_count(Exec()) != 0) {
     std::abort();
   }
 }
