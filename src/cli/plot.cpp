@@ -90,10 +90,12 @@ public:
         plot.index[axis] = -1;
       }
     }
-    ValueRange range;
+    comparing::SeenRange range;
     for (const Sample& sample : m_samples) {
       if (std::isfinite(sample.expected)) {
-        range = merge(range, {sample.expected, HUGE_VAL, -HUGE_VAL, sample.expected});
+        comparing::SeenRange single;
+        single.lowest[0] = single.highest[0] = sample.expected;
+        range = merge(range, single);
       }
       if (std::isfinite(sample.weight)) {
         plot.largest_difference = std::max(plot.largest_difference, sample.weight);

@@ -40,7 +40,7 @@ void decode_as(const InputFile& file, const Container& stream, const PerAxis& or
       }
     }
     if (touched) {
-      const MappedBytes bytes(file, record.offset, record.bytes);
+      const MappedBytes bytes(file, record.offset, record.bytes + words_read_past_box * word_bytes);
       if (!codec) {
         codec.emplace(Exec(), overlap.as_const());
       }

@@ -85,7 +85,9 @@ Job job_for(const Comparer::Array& expected, const Comparer::Array& actual, Rule
           rule};
 }
 
-double largest_size(const ValueRange& range) { return max(0.0, max(-range.lowest, range.highest)); }
+double largest_size(const SeenRange& range) {
+  return max(0.0, max(-range.lowest[0], range.highest[0]));
+}
 
 /// What brings values up to `largest` to where their squares, and sums of those, are doubles.
 double scale_for(double largest) {
@@ -135,9 +137,9 @@ double ratio(long double error, long double size) {
 
 } // namespace
 
-std::pair<double, double> ends_of(const ValueRange& range) {
-  return range.low() == range.high() && range.lowest < range.highest
-             ? std::pair(range.lowest, range.highest)
+std::pair<double, double> ends_of(const SeenRange& range) {
+  return range.low() == range.high() && range.lowest[0] < range.highest[0]
+             ? std::pair(range.lowest[0], range.highest[0])
              : std::pair(range.low(), range.high());
 }
 

@@ -9,7 +9,7 @@
 namespace blockwise::detail::comparing {
 
 /// Without fill values, unless they would leave a single value, as in a mask of zeros and ones.
-std::pair<double, double> ends_of(const ValueRange& range);
+std::pair<double, double> ends_of(const SeenRange& range);
 
 Comparison report_on(const Summary& summary, const Criterion& criterion);
 

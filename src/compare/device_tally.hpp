@@ -72,7 +72,7 @@ BLOCKWISE_DEVICE void add_if_extreme(Extremes<double>& extremes, double value) {
 
 /// Returns whether the batch stands.
 template <class Pair, Care C>
-BLOCKWISE_DEVICE bool tally_plain(const Job& job, Share share, const ValueRange& known,
+BLOCKWISE_DEVICE bool tally_plain(const Job& job, Share share, const SeenRange& known,
                                   Batch& batch) {
   using E = typename Pair::Expected;
   using A = typename Pair::Actual;
@@ -83,10 +83,10 @@ BLOCKWISE_DEVICE bool tally_plain(const Job& job, Share share, const ValueRange&
   const A* actual = static_cast<const A*>(job.actual.data) + share.actual;
   PlainTally<N, double, Pair::spacing, C> tally;
   if constexpr (!in_floats) {
-    tally.extremes.lowest = known.lowest;
-    tally.extremes.second_lowest = known.second_lowest;
-    tally.extremes.second_highest = known.second_highest;
-    tally.extremes.highest = known.highest;
+    tally.extremes.lowest = known.lowest[0];
+    tally.extremes.second_lowest = known.lowest[1];
+    tally.extremes.second_highest = known.highest[1];
+    tally.extremes.highest = known.highest[0];
   }
   // All loads come first, so that they are under way together.
   const auto add = [&](int count) {
@@ -133,7 +133,7 @@ BLOCKWISE_DEVICE bool tally_plain(const Job& job, Share share, const ValueRange&
 /// For any job of this form.
 template <Form F> struct AnyTally {
   BLOCKWISE_DEVICE Batch operator()(const Job& job, const Share& share,
-                                    const ValueRange& /*known*/) const {
+                                    const SeenRange& /*known*/) const {
     return tally_carefully<F>(job, share);
   }
 };
@@ -141,7 +141,7 @@ template <Form F> struct AnyTally {
 /// Starts each batch with the care that the one before needed.
 template <class Pair> class PairTally {
 public:
-  BLOCKWISE_DEVICE Batch operator()(Job job, const Share& share, const ValueRange& known) {
+  BLOCKWISE_DEVICE Batch operator()(Job job, const Share& share, const SeenRange& known) {
     Batch batch;
     const bool done =
         m_care == Care::none && tally_plain<Pair, Care::none>(job, share, known, batch);

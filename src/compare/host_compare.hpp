@@ -23,6 +23,6 @@ struct Patch {
 
 /// `batch` comes in as the one before, which this one probably resembles. Its range is right only
 /// once it is merged with the `known` one.
-void tally_on_host(const Job& job, const Patch& patch, const ValueRange& known, Batch& batch);
+void tally_on_host(const Job& job, const Patch& patch, const SeenRange& known, Batch& batch);
 
 } // namespace blockwise::detail::comparing

@@ -127,13 +127,13 @@ HWY_NOINLINE bool tally_plain(const Job job, const Patch patch, Batch& batch) {
 /// Starts with the least work that would have done for the `batch` before. Returns false if this
 /// one needs full care.
 template <class Pair>
-bool tally_pair(const Job& job, const Patch& patch, const ValueRange& known, Batch& batch) {
+bool tally_pair(const Job& job, const Patch& patch, const SeenRange& known, Batch& batch) {
   const auto needs_seconds = [&] {
-    return batch.range.lowest < known.second_lowest || batch.range.highest > known.second_highest;
+    return batch.range.lowest[0] < known.lowest[1] || batch.range.highest[0] > known.highest[1];
   };
   const Care care = care_for(job.rule, batch);
   bool hopeful = care == Care::none;
-  if (hopeful && known.lowest <= known.highest && !needs_seconds()) {
+  if (hopeful && known.lowest[0] <= known.highest[0] && !needs_seconds()) {
     hopeful = tally_plain<Pair, Care::none, false>(job, patch, batch);
     if (hopeful && !needs_seconds()) {
       return true;
@@ -204,7 +204,7 @@ template <Form F> HWY_NOINLINE Batch tally_carefully(const Job job, const Patch 
   return batch;
 }
 
-void tally_patch(const Job& job, const Patch& patch, const ValueRange& known, Batch& batch) {
+void tally_patch(const Job& job, const Patch& patch, const SeenRange& known, Batch& batch) {
   bool done = false;
   with_plain_pair(job, [&](auto pair) HWY_ATTR {
     done = tally_pair<decltype(pair)>(job, patch, known, batch);
@@ -222,7 +222,7 @@ namespace blockwise::detail {
 
 HWY_EXPORT(tally_patch);
 
-void comparing::tally_on_host(const Job& job, const Patch& patch, const ValueRange& known,
+void comparing::tally_on_host(const Job& job, const Patch& patch, const SeenRange& known,
                               Batch& batch) {
   HWY_DYNAMIC_DISPATCH(tally_patch)(job, patch, known, batch);
 }

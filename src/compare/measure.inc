@@ -67,11 +67,13 @@ template <class N> struct Extremes {
     highest = larger(highest, value);
   }
 
-  [[nodiscard]] BLOCKWISE_LANES ValueRange range() const {
+  [[nodiscard]] BLOCKWISE_LANES SeenRange range() const {
     const auto low = least_lane(lowest);
     const auto high = greatest_lane(highest);
-    return {low, least_lane(select(lowest == splat<N>(low), second_lowest, lowest)),
-            greatest_lane(select(highest == splat<N>(high), second_highest, highest)), high};
+    SeenRange range = SeenRange::between(low, high);
+    range.lowest[1] = least_lane(select(lowest == splat<N>(low), second_lowest, lowest));
+    range.highest[1] = greatest_lane(select(highest == splat<N>(high), second_highest, highest));
+    return range;
   }
 };
 

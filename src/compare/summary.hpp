@@ -23,7 +23,7 @@ struct Spot {
 struct Summary {
   int64_t size = 0;
   int64_t counts[count_kinds] = {};
-  ValueRange range;
+  SeenRange range;
   bool complex = false;
   double ulps = 0;
   // Wide enough in range for the squares of doubles.

@@ -5,6 +5,9 @@
 
 namespace blockwise::detail::comparing {
 
+/// Finds one fill value at each end. More would cost the kernels their registers.
+using SeenRange = BasicValueRange<2>;
+
 enum SumOf { errors, squared_errors, sizes, squared_sizes, sum_kinds };
 
 enum CountOf {
@@ -26,7 +29,7 @@ struct Batch {
   double largest_error;
   double largest_mismatch;
   double ulps;
-  ValueRange range;
+  SeenRange range;
 
   /// False after a NaN, an infinity or an overflow in a pass that does not look for them.
   [[nodiscard]] BLOCKWISE_INLINE bool is_finite() const {
@@ -55,7 +58,7 @@ struct Totals {
   int64_t counts[count_kinds] = {};
   double largest_error = 0;
   double ulps = 0;
-  ValueRange range;
+  SeenRange range;
   int64_t first = nowhere;
   int64_t worst = nowhere;
   double worst_error = 0;

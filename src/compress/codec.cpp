@@ -85,7 +85,7 @@ void Codec<Exec, T>::start_compress(const FieldRef<const T>& field, const Accura
   job.workers = workspace.workers(box, box.blocks(), encoder_tiles);
   if (needs_range(accuracy.mode) && !accuracy.range) {
     m_state->measure(field, job.request.fill);
-    job.request.measured = &workspace.control()->range;
+    job.request.measured = &workspace.control()->ends;
   }
   State::Run::encode(m_state->exec, job);
 }

@@ -50,14 +50,14 @@ Request<T> JobSetup<T>::request(const Accuracy& accuracy, const std::optional<Fi
   const bool psnr = accuracy.mode == Mode::psnr;
   check_setting("compress", accuracy);
   const ValueRange range = accuracy.range.value_or(ValueRange());
-  const bool empty = range.lowest == HUGE_VAL && range.highest == -HUGE_VAL;
-  if (!empty && !(std::isfinite(range.low()) && std::isfinite(range.high()) &&
-                  range.lowest <= range.highest)) {
-    fail("compress", "the value range must be finite and in order, not ", range.lowest, " to ",
-         range.highest);
+  const double low = range.lowest[0];
+  const double high = range.highest[0];
+  const bool empty = low == HUGE_VAL && high == -HUGE_VAL;
+  if (!empty && !(std::isfinite(low) && std::isfinite(high) && low <= high)) {
+    fail("compress", "the value range must be finite and in order, not ", low, " to ", high);
   }
   const double factor = psnr ? std::pow(10.0, -accuracy.setting / 20) : accuracy.setting + 0.0;
-  return {accuracy.mode, factor, fill_value(fill), range, nullptr};
+  return {accuracy.mode, factor, fill_value(fill), range.ends(), nullptr};
 }
 
 template <class T>

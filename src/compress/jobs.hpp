@@ -15,6 +15,7 @@ struct Control {
   uint32_t next_turn;
   uint32_t damaged;
   ValueRange range;
+  ValueRange::Ends ends;
 };
 
 /// The workspace of a worker, in tiles: two payloads that wait for their place in the stream, and a

@@ -134,12 +134,13 @@ void read_part(const Exec& exec, const InputFile& file, const Container& contain
     std::vector<uint32_t> excerpt =
         read_excerpt(record, job->first, job->count, [&](auto... all) { file.read(all...); });
     record.offset = 0;
-    record.bytes = excerpt.size() * word_bytes;
+    const uint64_t bytes = excerpt.size() * word_bytes;
+    record.bytes = bytes - words_read_past_box * word_bytes;
     auto* words = reinterpret_cast<uint8_t*>(excerpt.data());
     if constexpr (!runs_on_host<Exec>) {
       lend_from(exec, on_device, "blockwise::checkpoint::box",
-                [&](const auto& take) { take(words, record.bytes); });
-      copy_bytes<Memory, Kokkos::HostSpace>(exec, words, excerpt.data(), record.bytes);
+                [&](const auto& take) { take(words, bytes); });
+      copy_bytes<Memory, Kokkos::HostSpace>(exec, words, excerpt.data(), bytes);
     }
     codec.decompress(Container{container.header, {record}}, words, part, origin);
   }

@@ -65,7 +65,8 @@ ValueRange merge_over(const Communicator& ranks, ValueRange range) {
   // NOLINTNEXTLINE(readability-non-const-parameter): MPI gives the signature
   const auto merge_all = [](void* from, void* into, int* count, MPI_Datatype* /*type*/) {
     auto* merged = static_cast<ValueRange*>(into);
-    std::transform(merged, merged + *count, static_cast<const ValueRange*>(from), merged, merge);
+    std::transform(merged, merged + *count, static_cast<const ValueRange*>(from), merged,
+                   merge<ValueRange::kept>);
   };
   const MpiType<ValueRange> type;
   MPI_Op operation = MPI_OP_NULL;

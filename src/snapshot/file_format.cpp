@@ -73,7 +73,8 @@ SnapshotIndex SnapshotIndex::read(const char* function, const InputFile& file) {
     const SnapshotRecord record{read_value<int64_t>(words + 1), offset,
                                 read_value<uint64_t>(words + 3)};
     const bool whole = (state == State::kept || state == State::erased) &&
-                       record.head(state).back() == words[5] && record.bytes % word_bytes == 0 &&
+                       record.head(state).back() == words[5] && record.bytes > 0 &&
+                       record.bytes % word_bytes == 0 &&
                        record.bytes <= file.size() - record.stream_offset();
     offset = whole ? record.end() : offset + word_bytes;
     if (whole && state == State::kept) {

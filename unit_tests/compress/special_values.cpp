@@ -80,6 +80,25 @@ TEMPLATE_TEST_CASE("A land mask is exact, and spoils neither the bound nor the r
   }
 }
 
+TEMPLATE_TEST_CASE("Several unnamed fill values leave a relative bound alone", "[compress]", float,
+                   double) {
+  for (const Extents& extents : shapes_of_each_form()) {
+    const auto sea = waves<TestType>(extents, 20000);
+    auto field = with_land(sea, TestType(1e35));
+    std::size_t place = 0;
+    const std::vector<TestType> others{TestType(9.97e36), TestType(1e9), TestType(-1e9),
+                                       TestType(-1e20), TestType(-1e30)};
+    for (const TestType fill : others) {
+      field.values[place += 1001] = fill;
+    }
+    const auto result = restored<TestType>(compressed(field, RelativeError{1e-4}), extents);
+    CHECK(misses(field, result, 1e-4 * range_of(sea)) == 0);
+    for (const TestType fill : others) {
+      CHECK(count_of(result, fill) == 1);
+    }
+  }
+}
+
 TEMPLATE_TEST_CASE("PSNR mode reaches its target on the cells outside a mask", "[compress]", float,
                    double) {
   for (const Extents& extents : shapes_of_each_form()) {
@@ -119,6 +138,8 @@ TEST_CASE("The range leaves out what is not data", "[compress]") {
   CHECK(ends(measured({0, 0.5, 1, 1e6})) == std::pair(0., 1e6));
   CHECK(ends(measured({0, 0.5, 1, 1e6 + 2})) == std::pair(0., 1.));
   CHECK(ends(measured({3, -99, -2, 7, 4}, FillValue{-99})) == std::pair(-2., 7.));
+  CHECK(ends(measured({3, 1e35, -2, 9.97e36, 1e20, -1e30, -1e31, 7})) == std::pair(-2., 7.));
+  CHECK(ends(measured({0, 1, 2, 3, 4})) == std::pair(0., 4.));
   CHECK(ends(measured({NAN})) == std::pair(0., 0.));
   CHECK(ends(measured({})) == std::pair(0., 0.));
   // A slab that is all land does not know it, but the merged range does.
@@ -128,7 +149,7 @@ TEST_CASE("The range leaves out what is not data", "[compress]") {
   CHECK(ends(merge(known, known)) == std::pair(0., 1.));
 }
 
-TEMPLATE_TEST_CASE("The range has the two extremes at each end, in every layout", "[compress]",
+TEMPLATE_TEST_CASE("The range has the four extremes at each end, in every layout", "[compress]",
                    float, double) {
   for (const Extents& extents : shapes_of_each_form()) {
     const auto field = noise<TestType>(extents);
@@ -138,8 +159,8 @@ TEMPLATE_TEST_CASE("The range has the two extremes at each end, in every layout"
       const auto range = Placed(field, layout).with_view([](const auto& view) {
         return blockwise::value_range(Exec(), view);
       });
-      CHECK(std::vector{range.lowest, range.second_lowest, range.second_highest, range.highest} ==
-            std::vector<double>{sorted[0], sorted[1], sorted[sorted.size() - 2], sorted.back()});
+      CHECK(std::equal(range.lowest, range.lowest + 4, sorted.begin()));
+      CHECK(std::equal(range.highest, range.highest + 4, sorted.rbegin()));
     }
   }
 }

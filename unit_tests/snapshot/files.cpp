@@ -1,3 +1,4 @@
+#include "snapshot/file_format.hpp"
 #include "snapshot/steps.hpp"
 
 #include <catch2/generators/catch_generators.hpp>
@@ -110,6 +111,14 @@ TEST_CASE("Damage costs only the snapshot that it hits", "[snapshot]") {
   CHECK_THROWS_WITH(store.get(1, simulation.field.view()),
                     ContainsSubstring("step 1") && ContainsSubstring("damaged"));
   simulation.check(store, 0);
+}
+
+TEST_CASE("A record without a stream is no snapshot", "[snapshot]") {
+  using namespace blockwise::detail;
+  const auto head = SnapshotRecord{3, 16, 0}.head(SnapshotRecord::State::kept);
+  std::vector<uint32_t> words(snapshot_file_header.begin(), snapshot_file_header.end());
+  words.insert(words.end(), head.begin(), head.end());
+  CHECK(blockwise::SnapshotFile(Folder().write("run.bws", bytes_in(words))).steps().empty());
 }
 
 TEST_CASE("A full disk is an error that loses no snapshot", "[snapshot]") {

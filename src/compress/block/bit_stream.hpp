@@ -74,8 +74,8 @@ private:
   uint32_t m_pending = 0;
 };
 
-/// Reads anywhere in a payload of at least one word. It stops at the word after the payload, which
-/// exists because the directory follows, so no damage can lead it out of bounds.
+/// Reads anywhere in a payload of at least one word. It stops at the word after the payload (see
+/// `words_read_past_box`), so no damage can lead it out of bounds.
 struct BitReader {
   const uint32_t* words;
   uint32_t size;

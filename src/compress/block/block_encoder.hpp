@@ -68,7 +68,7 @@ public:
         m_smoothed.set([&] { return m_block.template in_tile<const T>(m_spare); });
       }
     }
-    if (!choose_centre(span) || m_header.centre == m_tolerance.named_fill()) {
+    if (!choose_centre(span) || m_header.centre == m_tolerance.named_fill) {
       encode_coefficients(span);
     } else if (m_special.count == 0) {
       return constant(m_header.centre);
@@ -94,7 +94,7 @@ private:
       return on_lattice(span.low) == on_lattice(span.high);
     }
     m_header.centre = span.centre();
-    if (m_header.centre == m_tolerance.named_fill()) {
+    if (m_header.centre == m_tolerance.named_fill) {
       m_header.centre += bound / 64; // or quiet data would come back as the fill value
     }
     return span.high - m_header.centre < bound && m_header.centre - span.low < bound;
@@ -112,7 +112,7 @@ private:
       return value;
     }
     const T rounded = on_lattice(value);
-    return rounded == m_tolerance.named_fill() ? value : rounded;
+    return rounded == m_tolerance.named_fill ? value : rounded;
   }
 
   /// Without loss only masks can shrink a block, and looking for them is slow.
@@ -136,7 +136,7 @@ private:
 
   BLOCKWISE_INLINE void encode_coefficients(const Span<T>& span) {
     const T bound = m_tolerance.bound;
-    const T fill = m_tolerance.named_fill();
+    const T fill = m_tolerance.named_fill;
     const bool near_fill = fill >= span.low - 8 * bound && fill <= span.high + 8 * bound;
     // The pointwise check also guards the PSNR where rounding, overflow or masks could spoil it.
     const bool checked = m_tolerance.checked || near_fill || m_special.count > 0 ||
@@ -171,8 +171,8 @@ private:
   BLOCKWISE_INLINE void correct_misses(bool near_fill) {
     typename Team::template Owned<Misses> misses;
     typename Team::template Owned<uint64_t> nudged;
-    m_tile.check(source(), m_header, m_tolerance.bound,
-                 near_fill ? m_tolerance.named_fill() : T(NAN), misses);
+    m_tile.check(source(), m_header, m_tolerance.bound, near_fill ? m_tolerance.named_fill : T(NAN),
+                 misses);
     const Interval strips = share<Shape::parts>(m_team);
     for (int strip = strips.begin; strip < strips.end; ++strip) {
       const uint64_t missed = misses[strip].missed & ~m_special.all[strip] &

@@ -14,29 +14,28 @@ template <class V> struct SpanLanes {
   }
 };
 
-/// The two lowest and two highest distinct values, as in ValueRange.
-template <class V> struct RangeLanes {
-  V lowest;
-  V second_lowest;
-  V second_highest;
-  V highest;
+/// The smallest distinct values, rising: one end of a ValueRange, if the other's are negated.
+template <class V> struct SmallestLanes {
+  V values[ValueRange::kept];
 
-  BLOCKWISE_INLINE static RangeLanes empty() {
-    return {splat<V>(HUGE_VAL), splat<V>(HUGE_VAL), splat<V>(-HUGE_VAL), splat<V>(-HUGE_VAL)};
+  BLOCKWISE_INLINE static SmallestLanes none() {
+    const V infinity = splat<V>(HUGE_VAL);
+    return {{infinity, infinity, infinity, infinity}};
   }
+
+  /// Only values below this can change anything.
+  [[nodiscard]] BLOCKWISE_INLINE V limit() const { return values[ValueRange::kept - 1]; }
 
   /// Leaves out NaN, infinities and `fill`.
   BLOCKWISE_INLINE void include(V value, V fill) {
     const V infinity = splat<V>(HUGE_VAL);
-    const V minus_infinity = splat<V>(-HUGE_VAL);
-    const auto counts = select(value == fill, infinity, magnitude(value)) < infinity;
-    const V low = select(counts, value, infinity);
-    const V high = select(counts, value, minus_infinity);
-    second_lowest = smaller(second_lowest, select(low == lowest, infinity, larger(low, lowest)));
-    second_highest =
-        larger(second_highest, select(high == highest, minus_infinity, smaller(high, highest)));
-    lowest = smaller(lowest, low);
-    highest = larger(highest, high);
+    value = select(select(value == fill, infinity, magnitude(value)) < infinity, value, infinity);
+    BLOCKWISE_UNROLL
+    for (V& kept : values) {
+      const V passed_on = select(value == kept, infinity, larger(value, kept));
+      kept = smaller(value, kept);
+      value = passed_on;
+    }
   }
 };
 

@@ -28,26 +28,23 @@ template <class T> struct Tolerance {
   T bound;      ///< 0 is lossless. In PSNR mode, the root mean square error
   bool checked; ///< false in PSNR mode
   bool lattice; ///< the bound is then a power of two, and half the step
-  T fills[3];   ///< NaN where there is none
-
-  [[nodiscard]] BLOCKWISE_INLINE T named_fill() const { return fills[0]; }
+                // Each is NaN where there is none.
+  T named_fill;
+  T fill_below; ///< values from here down are fill values
+  T fill_above;
 
   /// From here on, a value's neighbours among the numbers are beyond the bound.
   [[nodiscard]] BLOCKWISE_INLINE T exact_from() const { return bound * (8 / epsilon<T>); }
 
   /// A special value is stored exactly, and kept out of the transform.
   [[nodiscard]] BLOCKWISE_INLINE bool is_special(T value) const {
-    return !(scalar::magnitude(value) < exact_from()) || value == fills[0] || value == fills[1] ||
-           value == fills[2];
+    return !(scalar::magnitude(value) < exact_from()) || value == named_fill ||
+           value <= fill_below || value >= fill_above;
   }
 
   [[nodiscard]] BLOCKWISE_INLINE bool spans_fill(const Span<T>& span) const {
-    bool any = false;
-    BLOCKWISE_UNROLL
-    for (const T fill : fills) {
-      any = any || (span.low <= fill && fill <= span.high);
-    }
-    return any;
+    return (span.low <= named_fill && named_fill <= span.high) || span.low <= fill_below ||
+           span.high >= fill_above;
   }
 
   [[nodiscard]] BLOCKWISE_INLINE bool may_span_special(const Span<T>& span) const {
@@ -62,20 +59,20 @@ BLOCKWISE_INLINE bool needs_range(Mode mode) {
 /// The accuracy in a form that a kernel can finish, since the range may be known only there.
 template <class T> struct Request {
   Mode mode;
-  double factor;              ///< the absolute bound, or what multiplies the range
-  T fill;                     ///< NaN if none was named
-  ValueRange range;           ///< the caller's
-  const ValueRange* measured; ///< used instead, if not null
+  double factor;                    ///< the absolute bound, or what multiplies the range
+  T fill;                           ///< NaN if none was named
+  ValueRange::Ends range;           ///< the caller's
+  const ValueRange::Ends* measured; ///< used instead, if not null
 
   /// Rounded down, so that it is no larger than the true product.
   [[nodiscard]] BLOCKWISE_FUNCTION double bound() const {
     if (!needs_range(mode)) {
       return factor;
     }
-    const ValueRange used = measured != nullptr ? *measured : range;
-    const double width = used.high() - used.low();
+    const ValueRange::Ends used = measured != nullptr ? *measured : range;
+    const double width = used.high - used.low;
     const double product =
-        width <= DBL_MAX ? factor * width : factor * (used.high() / 2 - used.low() / 2) * 2;
+        width <= DBL_MAX ? factor * width : factor * (used.high / 2 - used.low / 2) * 2;
     return product < DBL_MIN ? 0 : min(product, DBL_MAX) * (1 - 4 * DBL_EPSILON);
   }
 
@@ -93,12 +90,8 @@ template <class T> struct Request {
       rounded =
           bit_cast<T>(bit_cast<UnsignedOf<T>>(rounded) & bit_cast<UnsignedOf<T>>(T(INFINITY)));
     }
-    const ValueRange used = measured != nullptr ? *measured : range;
-    return {rounded,
-            mode != Mode::psnr,
-            lattice,
-            {fill, T(used.lowest_is_fill() ? used.lowest : NAN),
-             T(used.highest_is_fill() ? used.highest : NAN)}};
+    const ValueRange::Ends used = measured != nullptr ? *measured : range;
+    return {rounded, mode != Mode::psnr, lattice, fill, T(used.fill_below), T(used.fill_above)};
   }
 };
 

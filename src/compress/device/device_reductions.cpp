@@ -20,7 +20,8 @@ template <class T> struct RangeKernel {
     const CellGrid& cells = job.cells;
     const int64_t per_row = ceil_div(cells.extent[0], 32 * depth);
     const int64_t stretches = per_row * cells.extent[1] * cells.extent[2];
-    auto lane = scalar::RangeLanes<T>::empty();
+    auto lowest = scalar::SmallestLanes<T>::none();
+    auto negated = lowest;
     for (int64_t stretch = (worker * team_size + Team::rank()) / 32; stretch < stretches;
          stretch += job.workers * (team_size / 32)) {
       const int64_t row = stretch < per_row ? 0 : stretch / per_row;
@@ -42,14 +43,20 @@ template <class T> struct RangeKernel {
         low = ::fmin(low, value);
         high = ::fmax(high, value);
       }
-      if (low < lane.second_lowest || high > lane.second_highest) {
+      if (low < lowest.limit()) {
         BLOCKWISE_UNROLL
         for (const T value : values) {
-          lane.include(value, job.fill);
+          lowest.include(value, job.fill);
+        }
+      }
+      if (-high < negated.limit()) {
+        BLOCKWISE_UNROLL
+        for (const T value : values) {
+          negated.include(-value, -job.fill);
         }
       }
     }
-    const ValueRange range = merge_in_team(team, range_of_lane(lane));
+    const ValueRange range = merge_in_team(team, range_of_lane(lowest, negated));
     if (Team::rank() == 0) {
       job.partial[worker] = range;
     }

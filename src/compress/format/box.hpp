@@ -57,6 +57,10 @@ inline constexpr int64_t most_blocks = int64_t(1) << 30;
 /// The box that covers a whole field, in its memory order.
 template <class T> Box choose_box(const FieldRef<const T>& field);
 
+/// The decoder loads, but never uses, this many words after a box. In a stream the directory
+/// follows.
+inline constexpr int words_read_past_box = 1;
+
 enum class BlockKind : uint32_t { constant, raw, coded };
 
 struct IndexEntry {

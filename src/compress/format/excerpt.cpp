@@ -45,7 +45,8 @@ std::vector<uint32_t> read_excerpt(const BoxRecord& record, const uint32_t* firs
                                    const uint32_t* count, const Fetch& fetch) {
   constexpr uint64_t widest_gap = 4096; // words that cost less to read than another request
   const bool is_whole = std::equal(count, count + 3, record.box.count);
-  std::vector<uint32_t> box(is_whole ? record.bytes / word_bytes : index_words(record.box));
+  std::vector<uint32_t> box(is_whole ? record.bytes / word_bytes + words_read_past_box
+                                     : index_words(record.box));
   fetch(record.offset, box.size() * word_bytes, box.data());
   if (is_whole) {
     return box;
@@ -63,6 +64,7 @@ std::vector<uint32_t> read_excerpt(const BoxRecord& record, const uint32_t* firs
     box.resize(to + end - from);
     fetch(record.offset + from * word_bytes, (end - from) * word_bytes, box.data() + to);
   }
+  box.resize(box.size() + words_read_past_box);
   return box;
 }
 

@@ -47,8 +47,10 @@ void measure_range(const RangeJob<Real>& job, int worker) {
   using V = hn::Vec<Tag>;
   constexpr int lanes = lanes_of<Tag>;
   const V fill = splat<V>(job.fill);
-  auto wide = RangeLanes<V>::empty();
-  auto single = scalar::RangeLanes<Real>::empty();
+  auto wide = SmallestLanes<V>::none();
+  auto wide_negated = wide;
+  auto single = scalar::SmallestLanes<Real>::none();
+  auto single_negated = single;
   const auto& [extent, stride] = job.cells;
   const int64_t cells = extent[0] * extent[1] * extent[2];
   const int64_t each = ceil_div(cells, job.workers);
@@ -60,22 +62,35 @@ void measure_range(const RangeJob<Real>& job, int worker) {
     const int64_t last = min(extent[0], x + end - cell);
     cell += last - x;
     for (; stride[0] == 1 && x + lanes <= last; x += lanes) {
-      wide.include(hn::LoadU(Tag(), values + x), fill);
+      // Most values lie well inside what has been seen.
+      const V value = hn::LoadU(Tag(), values + x);
+      if (!hn::AllFalse(Tag(), value < wide.limit())) {
+        wide.include(value, fill);
+      }
+      if (!hn::AllFalse(Tag(), hn::Neg(value) < wide_negated.limit())) {
+        wide_negated.include(hn::Neg(value), hn::Neg(fill));
+      }
     }
     for (; x < last; ++x) {
-      single.include(values[x * stride[0]], job.fill);
+      const Real value = values[x * stride[0]];
+      if (value < single.limit()) {
+        single.include(value, job.fill);
+      }
+      if (-value < single_negated.limit()) {
+        single_negated.include(-value, -job.fill);
+      }
     }
   }
-  Real ends[4][lanes];
-  hn::StoreU(wide.lowest, Tag(), ends[0]);
-  hn::StoreU(wide.second_lowest, Tag(), ends[1]);
-  hn::StoreU(wide.second_highest, Tag(), ends[2]);
-  hn::StoreU(wide.highest, Tag(), ends[3]);
-  ValueRange range = range_of_lane(single);
-  for (int lane = 0; lane < lanes; ++lane) {
-    range = merge(range, {ends[0][lane], ends[1][lane], ends[2][lane], ends[3][lane]});
+  for (int i = 0; i < ValueRange::kept; ++i) {
+    Real seen[2][lanes];
+    hn::StoreU(wide.values[i], Tag(), seen[0]);
+    hn::StoreU(wide_negated.values[i], Tag(), seen[1]);
+    for (int lane = 0; lane < lanes; ++lane) {
+      single.include(seen[0][lane], job.fill);
+      single_negated.include(seen[1][lane], -job.fill);
+    }
   }
-  job.partial[worker] = range;
+  job.partial[worker] = range_of_lane(single, single_negated);
 }
 
 } // namespace
