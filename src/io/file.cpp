@@ -46,6 +46,16 @@ void write_all(int descriptor, const std::string& path, std::uint64_t offset, st
   });
 }
 
+/// Some file systems cannot, and a folder need not be readable.
+void sync_folder_of(const std::filesystem::path& file) {
+  const int folder =
+      ::open(file.has_parent_path() ? file.parent_path().c_str() : ".", O_RDONLY | O_CLOEXEC);
+  if (folder >= 0) {
+    ::fsync(folder);
+    ::close(folder);
+  }
+}
+
 /// Also a link to a file that does not exist yet.
 std::filesystem::path with_links_followed(const std::string& path) {
   namespace fs = std::filesystem;
@@ -123,6 +133,7 @@ void UpdatedFile::sync() const {
   if (::fsync(descriptor()) != 0) {
     fail_on("write", path());
   }
+  sync_folder_of(path());
 }
 
 void UpdatedFile::remove_name() const { ::unlink(path().c_str()); }
@@ -181,5 +192,7 @@ void OutputFile::commit() {
   }
   m_temporary.clear();
 }
+
+void OutputFile::sync_name() const { sync_folder_of(m_target); }
 
 } // namespace blockwise::detail

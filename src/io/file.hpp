@@ -39,6 +39,7 @@ public:
   void cut(std::uint64_t size) const;
   /// Gives the space of these bytes back, if the file system can.
   void discard(std::uint64_t offset, std::uint64_t bytes) const;
+  /// The name too.
   void sync() const;
   void remove_name() const;
 };
@@ -75,6 +76,8 @@ public:
 
   void write(std::uint64_t offset, std::uint64_t bytes, const void* source) const;
   void commit();
+  /// After `commit`: makes the name outlast a power cut too.
+  void sync_name() const;
 
 private:
   std::string m_path;

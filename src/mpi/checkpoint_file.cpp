@@ -47,7 +47,15 @@ bool overlap(const BoxRecord& a, const BoxRecord& b, int rank) {
 
 [[noreturn]] void fail_to_cover(const Header& header, const Directory& directory) {
   const auto& records = directory.records;
-  for (std::size_t i = 0; i < records.size(); ++i) {
+  const auto cells_in = [](const int64_t* extents, int rank) {
+    return std::accumulate(extents, extents + rank, 1.0L, std::multiplies<>());
+  };
+  long double missing = cells_in(header.extents, header.rank);
+  for (const BoxRecord& record : records) {
+    missing -= cells_in(record.box.extent, 3);
+  }
+  // Without an overlap, the search for one would go through all pairs.
+  for (std::size_t i = 0; i < records.size() && missing <= 0; ++i) {
     for (std::size_t j = 0; j < i; ++j) {
       if (overlap(records[i], records[j], header.rank)) {
         fail("write_checkpoint", "the boxes of ranks ", directory.owner(j), " and ",
@@ -125,6 +133,7 @@ StreamInfo write_boxes(const Communicator& ranks, const std::string& path, Heade
   ranks.together([&] {
     if (output) {
       output->commit();
+      output->sync_name();
     }
   });
   StreamInfo info = Container{header, {}}.info();

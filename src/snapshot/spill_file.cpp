@@ -1,20 +1,29 @@
 #include "snapshot/spill_file.hpp"
 
-#include <blockwise/error.hpp>
+#include "compress/errors.hpp"
+#include "compress/job_setup.hpp"
 
 namespace blockwise::detail {
 
-SpillFile::SpillFile(const std::string& path, FileMode mode)
+SpillFile::SpillFile(const std::string& path, FileMode mode, const std::string& field)
     : m_file(path, mode != FileMode::resume), m_kept(mode != FileMode::scratch) {
   if (!m_kept) {
     m_file.remove_name();
   }
   if (m_file.size() == 0) {
-    m_file.write(0, sizeof(snapshot_file_header), snapshot_file_header.data());
+    try {
+      m_file.write(0, sizeof(snapshot_file_header), snapshot_file_header.data());
+    } catch (const Error&) {
+      if (mode == FileMode::create) {
+        m_file.remove_name();
+      }
+      throw;
+    }
     return;
   }
   SnapshotIndex index = SnapshotIndex::read("SnapshotStore", m_file);
   m_records = std::move(index.records);
+  check_field(field);
   for (const auto& [step, record] : m_records) {
     m_ends.insert(record.end());
   }
@@ -22,6 +31,23 @@ SpillFile::SpillFile(const std::string& path, FileMode mode)
     retire(record);
   }
   m_file.cut(end());
+}
+
+// Any one snapshot that is not damaged tells what the file holds.
+void SpillFile::check_field(const std::string& field) const {
+  for (const auto& [step, record] : m_records) {
+    try {
+      const StreamInfo info = record.info("SnapshotStore", m_file);
+      const std::string held =
+          field_text(int(info.type), info.extents.data(), int(info.extents.size()));
+      if (held != field) {
+        fail("SnapshotStore", m_file.path(), " holds ", held, ", but the field is ", field);
+      }
+      return;
+    } catch (const BadStream&) {
+      continue;
+    }
+  }
 }
 
 void SpillFile::append(int64_t step, const uint8_t* stream, uint64_t bytes) {
@@ -68,9 +94,17 @@ void SpillFile::retire(const SnapshotRecord& record) {
   m_ends.erase(record.end());
 }
 
-void SpillFile::sync() const {
-  if (m_kept) {
-    m_file.sync();
+void SpillFile::sync() {
+  if (m_failed_sync) {
+    std::rethrow_exception(m_failed_sync);
+  }
+  try {
+    if (m_kept) {
+      m_file.sync();
+    }
+  } catch (const Error&) {
+    m_failed_sync = std::current_exception();
+    throw;
   }
 }
 

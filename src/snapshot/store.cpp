@@ -67,15 +67,16 @@ public:
       : m_field(field), m_accuracy(accuracy), m_fill(options.fill), m_codec(exec, field),
         m_memory(exec, options, m_codec.workspace_bytes(), max_stream_bytes(field)),
         m_mover(exec, max_stream_bytes(field)),
-        m_tiers(m_memory.arena(), options, [this](auto... all) { m_mover.copy(all...); }) {
+        m_tiers(m_memory.arena(), options, description_of(field),
+                [this](auto... all) { m_mover.copy(all...); }) {
     m_mover.mark(); // the allocations are work of the instance too
-    check_resumed_file();
   }
 
   ~State() {
     try {
-      if (const auto& file = tiers().file(); file && file->is_kept()) {
-        m_tiers.flush();
+      end_job();
+      if (const auto& file = m_tiers.file(); file && file->is_kept()) {
+        flush();
       }
     } catch (const std::exception&) {
       return; // the records that were written stay whole
@@ -156,6 +157,15 @@ public:
     }
   }
 
+  /// A snapshot that cannot leave the stage does not keep the others from the disk.
+  void flush() {
+    end_job();
+    if (m_unshelved) {
+      m_tiers.flush();
+    }
+    tiers().flush();
+  }
+
   SnapshotUsage usage() {
     SnapshotUsage usage = contents().usage();
     usage.plain_bytes = usage.all.snapshots * m_field.size() * sizeof(T);
@@ -224,26 +234,6 @@ private:
     };
   }
 
-  /// Any one snapshot that is not damaged tells what the file holds.
-  void check_resumed_file() const {
-    if (const auto& file = m_tiers.file()) {
-      for (const auto& [step, record] : file->records()) {
-        try {
-          const StreamInfo info = record.info("SnapshotStore", file->file());
-          const std::string held =
-              field_text(int(info.type), info.extents.data(), int(info.extents.size()));
-          if (held != description_of(m_field)) {
-            fail("SnapshotStore", file->file().path(), " holds ", held, ", but the field is ",
-                 description_of(m_field));
-          }
-          return;
-        } catch (const BadStream&) {
-          continue;
-        }
-      }
-    }
-  }
-
   FieldRef<const T> m_field;
   Accuracy m_accuracy;
   std::optional<FillValue> m_fill;
@@ -292,7 +282,7 @@ template <class Exec, class T> bool Snapshots<Exec, T>::erase(int64_t step) {
 
 template <class Exec, class T> void Snapshots<Exec, T>::clear() { m_state->clear(); }
 
-template <class Exec, class T> void Snapshots<Exec, T>::flush() { m_state->tiers().flush(); }
+template <class Exec, class T> void Snapshots<Exec, T>::flush() { m_state->flush(); }
 
 template <class Exec, class T> bool Snapshots<Exec, T>::contains(int64_t step) const {
   return m_state->contents().snapshots().count(step) > 0;

@@ -14,7 +14,8 @@ void SnapshotTiers::Tier::remove(const Snapshot& snapshot) {
   bytes -= steps.erase(snapshot.serial) * snapshot.bytes;
 }
 
-SnapshotTiers::SnapshotTiers(const SnapshotArena& arena, const SnapshotOptions& options, Copy copy)
+SnapshotTiers::SnapshotTiers(const SnapshotArena& arena, const SnapshotOptions& options,
+                             const std::string& field, Copy copy)
     : m_arena(arena), m_host_budget(options.host_bytes), m_copy(std::move(copy)) {
   if (options.file.empty()) {
     if (options.mode != FileMode::create) {
@@ -22,7 +23,7 @@ SnapshotTiers::SnapshotTiers(const SnapshotArena& arena, const SnapshotOptions& 
     }
     return;
   }
-  for (const auto& [step, record] : m_file.emplace(options.file, options.mode).records()) {
+  for (const auto& [step, record] : m_file.emplace(options.file, options.mode, field).records()) {
     m_snapshots[step] = {record.bytes, 0, true};
   }
 }
@@ -102,9 +103,18 @@ bool SnapshotTiers::return_to_device(int64_t step) {
   return room != nullptr;
 }
 
-std::unique_ptr<uint8_t[]> SnapshotTiers::copy_on_host(const uint8_t* stream,
-                                                       uint64_t bytes) const {
-  std::unique_ptr<uint8_t[]> copy(new uint8_t[bytes]);
+std::unique_ptr<uint8_t[]> SnapshotTiers::copy_on_host(const uint8_t* stream, uint64_t bytes) {
+  std::unique_ptr<uint8_t[]> copy;
+  while (!copy) {
+    try {
+      copy.reset(new uint8_t[bytes]);
+    } catch (const std::bad_alloc&) {
+      if (!m_file || m_host.steps.empty()) {
+        throw;
+      }
+      move_to_file(m_host.steps.begin()->second);
+    }
+  }
   prefer_huge_pages(reinterpret_cast<char*>(copy.get()), bytes);
   m_copy(copy.get(), stream, bytes);
   return copy;

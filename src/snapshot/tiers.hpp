@@ -22,7 +22,8 @@ public:
     std::unique_ptr<uint8_t[]> host{};
   };
 
-  SnapshotTiers(const SnapshotArena& arena, const SnapshotOptions& options, Copy copy);
+  SnapshotTiers(const SnapshotArena& arena, const SnapshotOptions& options,
+                const std::string& field, Copy copy);
 
   [[nodiscard]] const std::map<int64_t, Snapshot>& snapshots() const { return m_snapshots; }
   [[nodiscard]] const std::optional<SpillFile>& file() const { return m_file; }
@@ -50,8 +51,7 @@ private:
   [[nodiscard]] bool host_is_overfull() const { return m_host.bytes > m_host_budget; }
   [[nodiscard]] uint8_t* make_room_on_device(uint64_t bytes);
   [[nodiscard]] bool return_to_device(int64_t step);
-  [[nodiscard]] std::unique_ptr<uint8_t[]> copy_on_host(const uint8_t* stream,
-                                                        uint64_t bytes) const;
+  [[nodiscard]] std::unique_ptr<uint8_t[]> copy_on_host(const uint8_t* stream, uint64_t bytes);
   uint8_t* passage(uint64_t bytes);
   void move_to_host(int64_t step);
   void move_to_file(int64_t step);

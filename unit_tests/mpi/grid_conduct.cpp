@@ -100,7 +100,7 @@ TEST_CASE("A flush that fails on one rank throws on all, and changes no cell", "
   CHECK_THROWS_WITH(
       line.from_dense(Exec(), placed(std::vector<float>(is_last ? edge + 1 : 0)), first),
       ContainsSubstring("but the box only"));
-  CHECK_THROWS_WITH(line.dilate(Exec(), Reach::star(is_last ? 2 : 1)),
+  CHECK_THROWS_WITH(line.dilate(Exec(), Reach::star(2)),
                     ContainsSubstring("beyond the grid's halo"));
 
   const Line::Editor editor = line.editor();
@@ -111,6 +111,19 @@ TEST_CASE("A flush that fails on one rank throws on all, and changes no cell", "
   line.erase(Exec(), placed(std::vector<Coord<1>>{{3}})); // nobody has it, so it is absent
   line.flush(Exec());
   CHECK(contents_of(line) == Cells{{first, 1}});
+}
+
+TEST_CASE("A call that staged edits refuse leaves them for the flush", "[grid]") {
+  const Group group;
+  Line line(Exec(), group.comm, {block_of(group.rank)});
+  line.reserve_edits(Exec(), 1);
+  const Line::Editor editor = line.editor();
+  launch(
+      int(group.rank == 0), KOKKOS_LAMBDA(int64_t) { editor.insert({1}, 5.F); });
+  CHECK_THROWS_AS(line.insert(Exec(), placed<Coord<1>>({{2}}), placed<float>({6})),
+                  blockwise::Error);
+  line.flush(Exec());
+  CHECK(line.total_cell_count(Exec()) == 1);
 }
 
 TEST_CASE("Wrong boxes and ranks that disagree are refused on all", "[grid]") {
@@ -153,11 +166,15 @@ TEST_CASE("Many properties travel, and ranks that name others hear of it", "[gri
   CHECK(wide.get<17>(Exec(), wide.box().upper) == 3);
   CHECK(wide.get<1>(Exec(), wide.box().upper) == 0);
   if (group.size > 1) {
-    for (int step = 0; step < 2; ++step) {
-      group.rank == 0 ? wide.exchange_halos<1>(Exec()) : wide.exchange_halos<0, 17>(Exec());
-    }
-    CHECK_THROWS_WITH(wide.total_cell_count(Exec()), ContainsSubstring("different properties"));
+    CHECK_THROWS_WITH(group.rank == 0 ? wide.exchange_halos<1>(Exec())
+                                      : (wide.exchange_halos<0, 17>(Exec())),
+                      ContainsSubstring("different properties"));
+    CHECK_THROWS_WITH(wide.dilate(Exec(), Reach::star(int(group.rank == 0))),
+                      ContainsSubstring("disagree"));
   }
+  wide.scatter<17>(Exec(), placed(std::vector<float>(edge, 4)));
+  wide.exchange_halos<17>(Exec());
+  CHECK(wide.get<17>(Exec(), wide.box().upper) == 4);
   CHECK(wide.total_cell_count(Exec()) == group.size * edge);
 }
 

@@ -148,6 +148,13 @@ TEST_CASE("A full disk is an error that loses no snapshot", "[snapshot]") {
   CHECK(simulation.checked_steps(folder / "run.bws") == first_steps(40));
 }
 
+TEST_CASE("A file that gets no header does not stay", "[snapshot]") {
+  const Folder folder;
+  const FullDisk disk(5);
+  CHECK_THROWS_AS(Simulation<>{small}.store(0, {{}, 0, folder / "run.bws"}), blockwise::Error);
+  CHECK(folder.files() == 0);
+}
+
 TEST_CASE("A replaced snapshot stays in the file until its successor is whole", "[snapshot]") {
   const Simulation<> simulation{small};
   const Folder folder;

@@ -71,8 +71,7 @@ public:
 
   /// Copies the properties `P`, or with none all, into the neighbours' halos. After cells have come
   /// or gone on any rank, the halo is empty until this call, which then makes a plan and copies all
-  /// properties. With a plan it talks to neighbours only, so the next collective call of another
-  /// kind throws its errors. Fences, but the halo is written in the order of `exec`.
+  /// properties. Fences, but the halo is written in the order of `exec`.
   template <int... P, class Exec> void exchange_halos(const Exec& exec) {
     static_assert(((P >= 0 && P < int(sizeof...(Types))) && ...), "The grid has no such property.");
     detail::sparse::PropertySet chosen;

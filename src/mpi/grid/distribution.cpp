@@ -69,6 +69,9 @@ template <class Exec>
 void Distributing<Exec>::dilate(const Exec& exec, Distribution& distribution, Store& store,
                                 Reach reach) {
   const Partition& partition = distribution.partition;
+  distribution.communicator.require_same(
+      (reach.has_corners ? "a box of radius " : "a star of radius ") +
+      std::to_string(reach.radius));
   distribution.attempt([&] {
     check_reach("dilate", partition.lattice, reach);
     partition.check_covers("dilate", reach);

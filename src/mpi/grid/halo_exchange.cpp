@@ -123,8 +123,9 @@ void Halos<Exec>::exchange(const Exec& exec, Distribution& distribution, StoreOf
     if (dissenter >= 0) {
       fail("exchange_halos", "this rank and rank ", dissenter, " named different properties");
     }
-    move_values<false>(exec, received, store, moved);
   });
+  workspace.agree(); // or the neighbours of a rank that has failed would go on with stale halos
+  workspace.attempt([&] { move_values<false>(exec, received, store, moved); });
 }
 
 template <class Exec> void Halos<Exec>::drop(const Exec& exec, StoreOf<Exec>& store) {

@@ -332,9 +332,14 @@ void Routing<Exec>::flush(const Exec& exec, Distribution& distribution, StoreOf<
                           const std::function<void(const Tally&)>& apply) {
   const ProfilingRegion region("blockwise::route::flush");
   auto& workspace = static_cast<WorkspaceOf<Exec>&>(distribution);
+  bool has_staged = false; // a stage that fails drops its own edits, and none from before
   try {
     Delivery<Exec> delivery(exec, workspace, store);
-    workspace.attempt([&] { delivery.count_leaving(stage()); });
+    workspace.attempt([&] {
+      const Tally tally = stage();
+      has_staged = true;
+      delivery.count_leaving(tally);
+    });
     delivery.count_arriving();
     workspace.attempt([&] { delivery.pack(); });
     workspace.agree();
@@ -353,7 +358,9 @@ void Routing<Exec>::flush(const Exec& exec, Distribution& distribution, StoreOf<
       workspace.agree();
     }
   } catch (...) {
-    Staging<Exec>::discard(exec, store);
+    if (has_staged) {
+      Staging<Exec>::discard(exec, store);
+    }
     if (!workspace.has_plan) {
       Halos<Exec>::drop(exec, store);
     }
