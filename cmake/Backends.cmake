@@ -44,6 +44,11 @@ set(blockwise_device_backend ${blockwise_backends})
 list(FILTER blockwise_device_backend INCLUDE REGEX "cuda|hip")
 message(STATUS "Blockwise back ends: ${blockwise_backends} (Kokkos ${Kokkos_VERSION})")
 
+option(BLOCKWISE_EMULATE_64_LANES "For tests: pair CUDA warps into waves as wide as AMD's" OFF)
+if(BLOCKWISE_EMULATE_64_LANES AND NOT BLOCKWISE_ENABLE_CUDA)
+  message(FATAL_ERROR "BLOCKWISE_EMULATE_64_LANES needs the cuda back end.")
+endif()
+
 # The examples use Kokkos's default execution space, as users' programs do.
 string(TOLOWER "${Kokkos_DEVICES}" unused)
 list(FILTER unused INCLUDE REGEX "^(openmp|cuda|hip)$")

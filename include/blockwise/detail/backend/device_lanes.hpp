@@ -2,51 +2,58 @@
 #pragma once
 
 #include <blockwise/config.hpp>
-#include <blockwise/detail/backend/bits.hpp>
+#include <blockwise/detail/backend/choice.hpp>
+#include <blockwise/detail/backend/vendor_wave.hpp>
+
+#if defined(BLOCKWISE_EMULATE_64_LANES)
+#include <blockwise/detail/backend/paired_warps.hpp>
+#endif
 
 namespace blockwise::detail {
 
-#if defined(__AMDGCN_WAVEFRONT_SIZE)
-inline constexpr int native_lane_width = __AMDGCN_WAVEFRONT_SIZE;
-#elif defined(BLOCKWISE_ENABLE_HIP)
-inline constexpr int native_lane_width = 64;
+#if defined(BLOCKWISE_EMULATE_64_LANES)
+using NativeWave = PairedWarps;
 #else
-inline constexpr int native_lane_width = 32;
+using NativeWave = VendorWave;
 #endif
 
-/// The lanes of this thread's aligned group of `Width`.
-template <int Width> BLOCKWISE_DEVICE unsigned lanes_among() {
-  if constexpr (Width >= 32) {
-    return ~0U;
-  } else {
-    return low_bits(Width) << (threadIdx.y % 32 / Width * Width);
+inline constexpr int native_lane_width = NativeWave::size;
+using LaneMask = NativeWave::Mask;
+inline constexpr LaneMask all_lanes = ~LaneMask(0);
+
+/// How a shuffle names its source: by its lane, or by the bits in which that differs from this one.
+enum class Partner { at_lane, across_bits };
+
+/// The value that another of the `members` passes, within this thread's aligned group of `Width`.
+template <Partner How, int Width, class T>
+BLOCKWISE_DEVICE T shuffle_among(LaneMask members, T value, int partner) {
+  WordsOf<T, uint32_t> words(value);
+  BLOCKWISE_UNROLL
+  for (uint32_t& word : words.at) {
+    if constexpr (How == Partner::at_lane) {
+      word = NativeWave::from<Width>(members, word, partner);
+    } else {
+      word = NativeWave::across<Width>(members, word, partner);
+    }
   }
+  words.copy_to(value);
+  return value;
+}
+
+/// The aligned group of `width` lanes that holds `lane`.
+BLOCKWISE_DEVICE LaneMask group_around(int lane, int width) {
+  return width < native_lane_width
+             ? low_bits<LaneMask>(width) << (lane & -width & (native_lane_width - 1))
+             : all_lanes;
 }
 
 /// The value that lane `source % Width` of the group passes. Other groups need not take part.
 template <int Width, class T> BLOCKWISE_DEVICE T exchange_among(const T& value, int source) {
-  struct Words {
-    uint32_t at[sizeof(T) / 4];
-  };
-  auto words = bit_cast<Words>(value);
-  BLOCKWISE_UNROLL
-  for (uint32_t& word : words.at) {
-#if defined(BLOCKWISE_ENABLE_CUDA)
-    word = __shfl_sync(lanes_among<Width>(), word, source, Width);
-#else
-    word = __shfl(word, source & (Width - 1), Width);
-#endif
-  }
-  return bit_cast<T>(words);
+  return shuffle_among<Partner::at_lane, Width>(group_around(threadIdx.y, Width), value, source);
 }
 
 template <int Width> BLOCKWISE_DEVICE void synchronise_among() {
-#if defined(BLOCKWISE_ENABLE_CUDA)
-  __syncwarp(lanes_among<Width>());
-#else
-  __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "wavefront");
-  __builtin_amdgcn_wave_barrier();
-#endif
+  NativeWave::barrier<Width>(group_around(threadIdx.y, Width));
 }
 
 } // namespace blockwise::detail

@@ -154,7 +154,7 @@ private:
     return value;
   }
 
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800 && !defined(BLOCKWISE_EMULATE_64_LANES)
   template <int Width>
   BLOCKWISE_DEVICE static uint32_t reduce_lanes(uint32_t value, Union /*combine*/, int /*own*/) {
     return __reduce_or_sync(~0U, value);

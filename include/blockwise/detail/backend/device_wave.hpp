@@ -1,27 +1,27 @@
 // Votes and exchanges among all or some of the GPU threads that run in lockstep.
 #pragma once
 
-#include <blockwise/detail/backend/choice.hpp>
 #include <blockwise/detail/backend/device_lanes.hpp>
 
 namespace blockwise::detail {
-
-using LaneMask = std::conditional_t<native_lane_width == 32, uint32_t, uint64_t>;
 
 class Wave {
 public:
   static constexpr int size = native_lane_width;
 
-  BLOCKWISE_DEVICE explicit Wave(LaneMask members = ~LaneMask(0)) : m_members(members) {}
+  BLOCKWISE_DEVICE explicit Wave(LaneMask members = all_lanes) : m_members(members) {}
 
-  /// Whether all lanes happen to be here together and pass the same `subject`.
-  BLOCKWISE_DEVICE static bool all_agree_on(uint64_t subject) {
-    return present() == ~LaneMask(0) && Wave().ballot(subject != Wave().from(0, subject)) == 0;
+  /// The lanes that happen to be here together.
+  BLOCKWISE_DEVICE static Wave present() { return Wave(NativeWave::present()); }
+
+  /// Whether these are all the lanes, and pass the same `subject`.
+  BLOCKWISE_DEVICE bool all_agree_on(uint64_t subject) const {
+    return m_members == all_lanes && Wave().ballot(subject != Wave().from(0, subject)) == 0;
   }
 
-  /// The lanes that happen to be here together and pass the same `subject`.
-  BLOCKWISE_DEVICE static Wave agreeing_on(uint64_t subject) {
-    Wave rest(present());
+  /// Those of the lanes that pass the same `subject` as this one.
+  BLOCKWISE_DEVICE Wave agreeing_on(uint64_t subject) const {
+    Wave rest = *this;
     while (true) {
       const LaneMask same = rest.ballot(subject == rest.from(rest.first(), subject));
       if ((same >> lane() & 1) != 0) {
@@ -31,27 +31,13 @@ public:
     }
   }
 
-  BLOCKWISE_DEVICE static int lane() {
-#if defined(__CUDACC__)
-    int lane;
-    asm("mov.u32 %0, %%laneid;" : "=r"(lane));
-    return lane;
-#else
-    return int(__lane_id());
-#endif
-  }
+  BLOCKWISE_DEVICE static int lane() { return NativeWave::lane(); }
   BLOCKWISE_DEVICE static LaneMask lanes_below() { return low_bits<LaneMask>(lane()); }
 
   BLOCKWISE_DEVICE LaneMask members() const { return m_members; }
   BLOCKWISE_DEVICE int first() const { return trailing_zeros(m_members); }
 
-  BLOCKWISE_DEVICE LaneMask ballot(bool vote) const {
-#if defined(__CUDACC__)
-    return __ballot_sync(m_members, vote);
-#else
-    return LaneMask(__ballot(vote)) & m_members;
-#endif
-  }
+  BLOCKWISE_DEVICE LaneMask ballot(bool vote) const { return NativeWave::ballot(m_members, vote); }
 
   /// The lanes whose `value` has the same lowest `bits` as this one's.
   BLOCKWISE_DEVICE LaneMask matching(uint32_t value, int bits) const {
@@ -66,17 +52,7 @@ public:
   }
 
   template <class T> BLOCKWISE_DEVICE T from(int source, T value) const {
-    WordsOf<T, uint32_t> words(value);
-    BLOCKWISE_UNROLL
-    for (uint32_t& word : words.at) {
-#if defined(__CUDACC__)
-      word = __shfl_sync(m_members, word, source);
-#else
-      word = __shfl(word, source & (size - 1));
-#endif
-    }
-    words.copy_to(value);
-    return value;
+    return shuffle_among<Partner::at_lane, size>(m_members, value, source);
   }
 
   /// The sum over this lane and the lower ones, in a whole wave.
@@ -93,14 +69,6 @@ public:
   BLOCKWISE_DEVICE static void barrier() { synchronise_among<size>(); }
 
 private:
-  BLOCKWISE_DEVICE static LaneMask present() {
-#if defined(__CUDACC__)
-    return __activemask();
-#else
-    return LaneMask(__ballot(1));
-#endif
-  }
-
   LaneMask m_members;
 };
 

@@ -46,8 +46,8 @@ public:
   static constexpr int width = Width;
 
   BLOCKWISE_DEVICE explicit Lanes(int size = Width) : m_size(size) {
-    if (Width == any_width && size < 32) {
-      m_members = low_bits(size) << (m_lane & -size & 31);
+    if (Width == any_width) {
+      m_members = group_around(m_lane, size);
     }
   }
   BLOCKWISE_DEVICE static Lanes of_vector() { return Lanes(int(blockDim.x)); }
@@ -68,27 +68,11 @@ public:
     return lanes;
   }
 
-  BLOCKWISE_DEVICE void barrier() const {
-#if defined(__CUDACC__)
-    __syncwarp(m_members);
-#else
-    synchronise_among<native_lane_width>();
-#endif
-  }
+  BLOCKWISE_DEVICE void barrier() const { NativeWave::barrier<widest>(m_members); }
 
   /// The value of the lane whose rank differs from this one's in the bits of `mask`.
   template <class T> BLOCKWISE_DEVICE T across(T value, int mask) const {
-    WordsOf<T, uint32_t> words(value);
-    BLOCKWISE_UNROLL
-    for (uint32_t& word : words.at) {
-#if defined(__CUDACC__)
-      word = __shfl_xor_sync(m_members, word, mask);
-#else
-      word = __shfl_xor(word, mask);
-#endif
-    }
-    words.copy_to(value);
-    return value;
+    return shuffle_among<Partner::across_bits, widest>(m_members, value, mask);
   }
 
   template <class T> BLOCKWISE_DEVICE T broadcast(const T& value) const {
@@ -96,9 +80,11 @@ public:
   }
 
 private:
+  static constexpr int widest = Width == any_width ? native_lane_width : Width;
+
   int m_lane = int((threadIdx.y * blockDim.x + threadIdx.x) % native_lane_width);
   int m_size;
-  unsigned m_members = ~0U;
+  LaneMask m_members = all_lanes;
 };
 
 #endif

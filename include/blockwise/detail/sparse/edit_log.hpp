@@ -113,10 +113,11 @@ struct alignas(16) EditLog {
 #if defined(BLOCKWISE_DEVICE_PASS)
     // With a whole wave, the hardware need not check the members at each exchange.
     const uint64_t subject = uint64_t(stripes) << 7 | uint64_t(action);
-    if (Wave::all_agree_on(subject)) {
+    const Wave present = Wave::present();
+    if (present.all_agree_on(subject)) {
       append_together(Wave(), address, action, findings, value, store);
     } else {
-      append_together(Wave::agreeing_on(subject), address, action, findings, value, store);
+      append_together(present.agreeing_on(subject), address, action, findings, value, store);
     }
 #else
     std::unique_lock<std::mutex> crowd;
