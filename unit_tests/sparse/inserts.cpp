@@ -3,6 +3,7 @@
 
 #include <catch2/generators/catch_generators.hpp>
 
+#include <atomic>
 #include <numeric>
 #include <thread>
 
