@@ -94,7 +94,8 @@ std::function<void()> user_kernel(const Workload<Device, Key>& work, int width) 
 
 /// Kokkos and CUB, each in all shapes that might be its best.
 template <bool Pairs, class Key>
-void add_peers(std::vector<Contender>& contenders, const Workload<Device, Key>& work) {
+void add_peers(std::vector<Contender>& contenders,
+               [[maybe_unused]] const Workload<Device, Key>& work) {
   contenders.push_back({"Kokkos", {}});
   contenders.push_back({"CUB", {}});
 #if KOKKOS_VERSION >= 40000
