@@ -26,6 +26,7 @@ template <class T> std::string type_name() { return sizeof(T) == 4 ? "float" : "
 void add_wavelet_cases();
 void add_compress_cases();
 void add_ratio_cases();
+void add_breadth_cases();
 void add_language_cases();
 void add_kernel_sort_cases();
 void add_segment_sort_cases();

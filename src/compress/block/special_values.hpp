@@ -18,17 +18,40 @@ template <class T, class Team> struct SpecialCells {
   bool uniform = false; ///< every cell has the same special value
 };
 
-/// The rows of a strip, among `candidates`, whose values pass the test.
-template <class T, class Shape, class Test>
-BLOCKWISE_INLINE uint64_t rows_where(const BlockRef<T, Shape>& block, int strip,
-                                     uint64_t candidates, Test test) {
-  uint64_t rows = 0;
-  for (int row = 0; row < 64 && candidates != 0; ++row) {
-    if ((candidates >> row & 1) != 0) {
-      rows |= uint64_t(test(block[cell_at<Shape>(strip, row)])) << row;
+/// Clears the rows of the calling thread's strips whose values fail the test. All lie in the
+/// window.
+template <class T, class Shape, class Team, class Masks, class Test>
+BLOCKWISE_INLINE void keep_rows_where(const Team& team, const BlockRef<T, Shape>& block,
+                                      Masks& rows, Test test) {
+  if constexpr (Team::size == 1) {
+    // Row by row, which the compiler turns into vectors.
+    for (int half = 0; half < 2 * Shape::parts / Shape::x; ++half) {
+      const int first_strip = half / 2 * Shape::x;
+      uint32_t failed[Shape::x] = {};
+      for (int row = 0; row < 32; ++row) {
+        const Cell start = cell_at<Shape>(first_strip, half % 2 * 32 + row);
+        const Interval xs = block.window.in_row(start.y, start.z);
+        for (int x = xs.begin; x < xs.end; ++x) {
+          failed[x] |= uint32_t(!test(block[{x, start.y, start.z}])) << row;
+        }
+      }
+      for (int x = 0; x < Shape::x; ++x) {
+        rows[first_strip + x] &= ~(uint64_t(failed[x]) << half % 2 * 32);
+      }
+    }
+  } else {
+    const Interval strips = share<Shape::parts>(team);
+    for (int strip = strips.begin; strip < strips.end; ++strip) {
+      const uint64_t candidates = rows[strip];
+      uint64_t passed = 0;
+      for (int row = 0; row < 64 && candidates != 0; ++row) {
+        if ((candidates >> row & 1) != 0) {
+          passed |= uint64_t(test(block[cell_at<Shape>(strip, row)])) << row;
+        }
+      }
+      rows[strip] = passed;
     }
   }
-  return rows;
 }
 
 /// Collective. Finds the special cells, and writes a mask for each of their first few values.
@@ -37,10 +60,12 @@ BLOCKWISE_INLINE void write_masks(Team& team, const BlockRef<const T, Shape>& bl
                                   const Tolerance<T>& tolerance, Payload& payload,
                                   SpecialCells<T, Team>& special) {
   const Interval strips = share<Shape::parts>(team);
+  for (int strip = strips.begin; strip < strips.end; ++strip) {
+    special.all[strip] = block.window.in_strip(strip);
+  }
+  keep_rows_where(team, block, special.all, [&](T value) { return tolerance.is_special(value); });
   int own = 0;
   for (int strip = strips.begin; strip < strips.end; ++strip) {
-    special.all[strip] = rows_where(block, strip, block.window.in_strip(strip),
-                                    [&](T value) { return tolerance.is_special(value); });
     special.unmasked[strip] = special.all[strip];
     own += count_ones(special.all[strip]);
   }
@@ -54,12 +79,12 @@ BLOCKWISE_INLINE void write_masks(Team& team, const BlockRef<const T, Shape>& bl
     }
     first = team.reduce(first, [](int a, int b) { return min(a, b); });
     const auto pattern = bit_cast<UnsignedOf<T>>(block[cell_at<Shape>(first / 64, first % 64)]);
-    typename Team::template Owned<uint64_t> edges;
+    typename Team::template Owned<uint64_t> edges = special.unmasked;
+    keep_rows_where(team, block, edges,
+                    [&](T value) { return bit_cast<UnsignedOf<T>>(value) == pattern; });
     own = 0;
     for (int strip = strips.begin; strip < strips.end; ++strip) {
-      const uint64_t mask = rows_where(block, strip, special.unmasked[strip], [&](T value) {
-        return bit_cast<UnsignedOf<T>>(value) == pattern;
-      });
+      const uint64_t mask = edges[strip];
       special.unmasked[strip] &= ~mask;
       edges[strip] = mask ^ (mask << 1);
       own += count_ones(mask);
@@ -106,27 +131,55 @@ template <class T> BLOCKWISE_INLINE void extend_line(T* line, int step, int leng
   }
 }
 
+/// The same for `Width` lines side by side, in a sweep each way. The first line of cells is `rows`.
+template <int Width, class T> BLOCKWISE_INLINE void extend_lines(T* rows, int step, int length) {
+  T held[Width];
+  for (T& value : held) {
+    value = T(NAN);
+  }
+  for (int turn = 0; turn < 2 * length; ++turn) {
+    T* row = rows + (turn < length ? turn : 2 * length - 1 - turn) * step;
+    for (int x = 0; x < Width; ++x) {
+      row[x] = held[x] = std::isnan(row[x]) ? held[x] : row[x];
+    }
+  }
+}
+
 /// Collective. Copies a block that has ordinary values to `tile`, with each special value replaced
 /// by an ordinary neighbour, so that the transform meets no cliff.
 template <class T, class Shape, class Team>
 BLOCKWISE_INLINE void smooth_over_specials(Team& team, const BlockRef<const T, Shape>& block,
                                            const Tolerance<T>& tolerance, T* tile) {
   const BlockRef<T, Shape> copy = block.in_tile(tile);
+  const Tolerance<T> limits = tolerance; // which no store to the tile can change
   const Cell last = block.last_cell();
   for (int x = last.x + 1 + team.rank(); x < block.extent[0]; x += Team::size) {
     copy[{x, last.y, last.z}] = T(NAN); // the end of a run's last row
   }
   block.for_each_cell(team, [&](Cell cell) {
     const T value = block[cell];
-    copy[cell] = tolerance.is_special(value) ? T(NAN) : value;
+    copy[cell] = limits.is_special(value) ? T(NAN) : value;
   });
   BLOCKWISE_UNROLL
   for (int axis = 2; axis >= 0; --axis) {
     const int inner = axis == 0 ? 1 : 0;
     const int outer = axis == 2 ? 1 : 2;
     team.barrier();
+    if (Team::size == 1 && axis > 0) {
+      for (int i = 0; block.extent[axis] > 1 && i < block.extent[outer]; ++i) {
+        extend_lines<Shape::x>(tile + i * copy.stride[outer], int(copy.stride[axis]),
+                               block.extent[axis]);
+      }
+      continue;
+    }
+    // By now a cell is NaN only if all at its x are.
+    bool has_gaps = axis > 0;
+    for (int x = 0; x < block.extent[0] && axis == 0; ++x) {
+      has_gaps |= std::isnan(tile[x]);
+    }
+    team.barrier();
     for (int line = team.rank();
-         block.extent[axis] > 1 && line < block.extent[inner] * block.extent[outer];
+         has_gaps && block.extent[axis] > 1 && line < block.extent[inner] * block.extent[outer];
          line += Team::size) {
       const int64_t start = line % block.extent[inner] * copy.stride[inner] +
                             line / block.extent[inner] * copy.stride[outer];

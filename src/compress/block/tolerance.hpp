@@ -38,8 +38,9 @@ template <class T> struct Tolerance {
 
   /// A special value is stored exactly, and kept out of the transform.
   [[nodiscard]] BLOCKWISE_INLINE bool is_special(T value) const {
-    return !(scalar::magnitude(value) < exact_from()) || value == named_fill ||
-           value <= fill_below || value >= fill_above;
+    // Without branches, so that loops over it become vectors.
+    return (int(!(scalar::magnitude(value) < exact_from())) | int(value == named_fill) |
+            int(value <= fill_below) | int(value >= fill_above)) != 0;
   }
 
   [[nodiscard]] BLOCKWISE_INLINE bool spans_fill(const Span<T>& span) const {

@@ -9,6 +9,7 @@
 #include "backend/host_team.hpp"
 #include "compress/block/block_encoder.hpp"
 #include "compress/block/scalar_math.hpp"
+#include "rows/host_transpose.hpp"
 #include "wavelet/simd_lines-inl.hpp"
 
 #include <algorithm>
@@ -380,8 +381,23 @@ private:
     }
   }
 
+  /// Into a field of the other layout. A run never gets here, since its z steps over whole rows.
+  static bool store_transposed(const BlockRef<T, Shape>& block, const T* values, int row_step) {
+    const auto& [xs, ys, zs] = block.window.along;
+    const Transposition shape{sizeof(T), xs.end - xs.begin, zs.end - zs.begin, row_step * plane,
+                              block.stride[0]};
+    for (int y = ys.begin; y < ys.end && shape.suits_tiles(); ++y) {
+      transpose(shape, values + row_step * at(y, zs.begin) + xs.begin,
+                &block[{xs.begin, y, zs.begin}]);
+    }
+    return shape.suits_tiles();
+  }
+
   /// With a `RowStep` of 0, every row gets the first row of `values`.
   template <int RowStep> void store_rows(const BlockRef<T, Shape>& block, const T* values) const {
+    if (block.stride[2] == 1 && store_transposed(block, values, RowStep)) {
+      return;
+    }
     const bool dense = block.whole && block.stride[0] == 1;
     for (int z = block.window.along[2].begin; z < block.window.along[2].end; ++z) {
       for (int y = block.window.along[1].begin; y < block.window.along[1].end; ++y) {
