@@ -152,10 +152,19 @@ StoredArray read_npy_header(const InputFile& file) {
     refuse(name, "is cut short: its " + std::to_string(file.size()) +
                      " bytes end within a header of " + std::to_string(stored.offset));
   }
+  constexpr std::uint32_t longest_header = 1 << 20;
+  if (length > longest_header) {
+    refuse(name, "has a header of " + std::to_string(length) + " bytes; the limit is 1 MiB");
+  }
   std::string text(length, '\0');
   file.read(8 + length_bytes, length, text.data());
 
   const std::string type = HeaderParser(name, text).parse(stored.info);
+  constexpr std::size_t most_dimensions = 64; // as in NumPy
+  if (stored.info.extents.size() > most_dimensions) {
+    refuse(name,
+           "has " + std::to_string(stored.info.extents.size()) + " dimensions; the limit is 64");
+  }
   if (!parse_type_string(type, stored.info)) {
     refuse(name, type.rfind("|O", 0) == 0
                      ? "holds Python objects, not numbers"

@@ -155,8 +155,7 @@ KOKKOS_INLINE_FUNCTION float scrambled(std::uint64_t i) {
 
 } // namespace
 
-void check_large_field() {
-  const std::int64_t n = 1120;
+void check_large_field(std::int64_t n) {
   const Kokkos::View<float***, Exec> field("field", n, n, n);
   float* values = field.data();
   const Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>> cells(0, n * n * n);
@@ -180,6 +179,9 @@ void check_large_field() {
   CHECK(missed == 0);
 }
 
-TEST_CASE("A field and a stream above 4 GiB", "[.][large]") { check_large_field(); }
+TEST_CASE("A field and a stream above 4 GiB", "[.][large]") { check_large_field(1120); }
+
+// Needs 35 GB.
+TEST_CASE("A field of more than 2^32 values", "[.][huge]") { check_large_field(1630); }
 
 } // namespace test

@@ -2,6 +2,10 @@
 
 #include "compress/format/container.hpp"
 
+#include <catch2/generators/catch_generators.hpp>
+
+#include <future>
+
 namespace test {
 namespace {
 
@@ -164,9 +168,19 @@ TEST_CASE("Two plans work at once on two instances", "[compress]") {
     plans.emplace_back(instances[i], fields[i].view());
     buffers.emplace_back("buffer", blockwise::max_compressed_size(fields[i].view()));
   }
+  const auto launch =
+      GENERATE(std::launch::deferred, std::launch::async); // one host thread, or two
+  std::future<void> calls[2];
   for (int i = 0; i < 2; ++i) {
-    plans[i].compress_async(fields[i].view(), RelativeError{1e-3}, buffers[i]);
-    plans[i].decompress_async(buffers[i], fields[i].view());
+    calls[i] = std::async(launch, [&, i] {
+      for (int repeat = 0; repeat < 5; ++repeat) {
+        plans[i].compress_async(fields[i].view(), RelativeError{1e-3}, buffers[i]);
+      }
+      plans[i].decompress_async(buffers[i], fields[i].view());
+    });
+  }
+  for (std::future<void>& call : calls) {
+    call.get();
   }
   for (int i = 0; i < 2; ++i) {
     CHECK(plans[i].wait().status == Status::ok);

@@ -129,4 +129,22 @@ TEST_CASE("a write follows links, also to a file that is not there yet", "[io]")
                     ContainsSubstring("symbolic links"));
 }
 
+TEST_CASE("A header past the limits is refused before it is read", "[io]") {
+  const Folder folder;
+  const std::string path = folder.write("long.npy", std::string("\x93NUMPY\2\0\0\0\0\xF0", 12));
+  std::filesystem::resize_file(path, std::uint64_t(1) << 32); // a hole, which takes no room
+  CHECK_THROWS_WITH(blockwise::open_npy(path), ContainsSubstring("the limit is 1 MiB"));
+
+  std::string ones;
+  for (int axis = 0; axis < 64; ++axis) {
+    ones += "1,";
+  }
+  const auto with_shape = [&](const std::string& shape) {
+    return blockwise::open_npy(
+        folder.write("deep.npy", npy_start("'|u1'", "(" + shape + ")") + "x"));
+  };
+  CHECK(with_shape(ones).info().size() == 1);
+  CHECK_THROWS_WITH(with_shape(ones + "1"), ContainsSubstring("65 dimensions"));
+}
+
 } // namespace test
