@@ -3,6 +3,7 @@
 #include "compress/block/group_code.hpp"
 
 #include <blockwise/detail/backend/scalar_lane.hpp>
+#include <blockwise/value_range.hpp>
 
 namespace blockwise::detail::scalar {
 
