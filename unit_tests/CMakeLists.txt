@@ -27,6 +27,9 @@ function(blockwise_add_test name backend part)
                                           ENVIRONMENT "OMP_PROC_BIND=false;${ARGN}")
 endfunction()
 
+set_source_files_properties(formats/version_1.cpp PROPERTIES COMPILE_DEFINITIONS
+                            STORED_FILES="${CMAKE_CURRENT_SOURCE_DIR}/formats/version_1/")
+
 foreach(backend IN LISTS blockwise_backends)
   set(target blockwise_tests_${backend})
   add_executable(${target}
@@ -41,6 +44,7 @@ foreach(backend IN LISTS blockwise_backends)
     compress/special_values.cpp
     erf/accuracy.cpp
     erf/views.cpp
+    formats/version_1.cpp
     io/bad_files.cpp
     io/layouts.cpp
     random/sequence.cpp
@@ -64,7 +68,7 @@ foreach(backend IN LISTS blockwise_backends)
   target_link_libraries(${target} PRIVATE test_main hwy::hwy mpfr_reference)
   blockwise_use_kokkos_kernels(${target})
   blockwise_warnings(${target})
-  foreach(part wavelet compress erf random snapshot sort sparse compare io tools out_of_memory)
+  foreach(part wavelet compress erf random snapshot sort sparse compare io formats tools out_of_memory)
     if(backend STREQUAL "openmp")
       foreach(threads 2 5)
         blockwise_add_test(${part}.openmp.${threads} openmp ${part} OMP_NUM_THREADS=${threads})
@@ -92,36 +96,15 @@ set_tests_properties(erf.every_float PROPERTIES LABELS "${fastest};erf" RUN_SERI
 add_test(NAME compress.many_fields COMMAND blockwise_tests_${fastest} "[many_fields]" CONFIGURATIONS Full)
 set_tests_properties(compress.many_fields PROPERTIES LABELS "${fastest};compress")
 
-function(blockwise_has_numpy result python)
-  execute_process(COMMAND ${python} -c "import numpy, PIL" RESULT_VARIABLE failed ERROR_QUIET)
-  if(failed)
-    set(${result} FALSE PARENT_SCOPE)
-  endif()
-endfunction()
-find_program(BLOCKWISE_PYTHON python3 VALIDATOR blockwise_has_numpy)
-if(NOT BLOCKWISE_PYTHON)
-  message(WARNING "No python3 with NumPy and Pillow was found, so no .npy output will be tested.")
-else()
-  add_executable(copy_npy io/copy_npy.cpp)
-  target_link_libraries(copy_npy PRIVATE blockwise)
-  blockwise_warnings(copy_npy)
-  add_test(NAME io.numpy COMMAND ${BLOCKWISE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/io/test_numpy.py)
-  set_tests_properties(io.numpy PROPERTIES LABELS io
-                       ENVIRONMENT "COPY_NPY=$<TARGET_FILE:copy_npy>;OMP_PROC_BIND=false")
-endif()
+include(python.cmake)
+blockwise_find_python(BLOCKWISE_PYTHON "numpy, PIL" ".npy output and the command")
 if(BLOCKWISE_PYTHON)
-  execute_process(COMMAND ${BLOCKWISE_PYTHON} -c "import vtkmodules.vtkIOXML"
-                  RESULT_VARIABLE lacks_vtk ERROR_QUIET)
-  if(lacks_vtk)
-    message(WARNING "${BLOCKWISE_PYTHON} has no VTK, so no .vtu output will be read back.")
-  else()
-    add_executable(write_vtk sparse/write_vtk.cpp)
-    target_link_libraries(write_vtk PRIVATE blockwise)
-    blockwise_warnings(write_vtk)
-    add_test(NAME sparse.vtk COMMAND ${BLOCKWISE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/sparse/test_vtk.py)
-    set_tests_properties(sparse.vtk PROPERTIES LABELS sparse
-                         ENVIRONMENT "WRITE_VTK=$<TARGET_FILE:write_vtk>;OMP_PROC_BIND=false")
-  endif()
+  blockwise_add_python_test(io.numpy io ${BLOCKWISE_PYTHON} io/test_numpy.py io/copy_npy.cpp)
+endif()
+blockwise_find_python(BLOCKWISE_VTK_PYTHON "numpy, vtkmodules.vtkIOXML" ".vtu output")
+if(BLOCKWISE_VTK_PYTHON)
+  blockwise_add_python_test(sparse.vtk sparse ${BLOCKWISE_VTK_PYTHON} sparse/test_vtk.py
+                            sparse/write_vtk.cpp)
 endif()
 if(BLOCKWISE_PYTHON AND BLOCKWISE_BUILD_COMMAND)
   add_test(NAME cli COMMAND ${BLOCKWISE_PYTHON} -B -m unittest discover

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
+VERSION_1 = Path(__file__).parent.parent / "formats" / "version_1"
+
 
 def smooth(shape, dtype="f4"):
     axes = np.indices(shape, sparse=True)

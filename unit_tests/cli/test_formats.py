@@ -5,7 +5,8 @@ import os
 import resource
 
 import numpy as np
-from command_case import CommandCase, largest_error, smooth
+import reference_decoder
+from command_case import VERSION_1, CommandCase, largest_error, smooth
 
 
 def volume_bytes(field, edge):
@@ -16,6 +17,15 @@ def volume_bytes(field, edge):
 
 
 class FormatsTest(CommandCase):
+    def test_streams_of_version_1(self):
+        paths = sorted(VERSION_1.glob("*.bwz"))
+        self.assertEqual(len(paths), 8)
+        for path in paths:
+            (self.folder / "f.bwz").write_bytes(path.read_bytes())
+            self.succeed("decompress f.bwz out.npy")
+            expected, _ = reference_decoder.decode(path.read_bytes())
+            self.assertEqual(np.load(self.folder / "out.npy").tobytes(), expected.tobytes(), path)
+
     def test_raw_files(self):
         field = smooth((20, 33, 40))
         np.save(self.folder / "in.npy", field)

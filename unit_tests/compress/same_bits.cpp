@@ -1,4 +1,5 @@
 #include "compress/round_trip.hpp"
+#include "support/hash.hpp"
 #include "support/host_targets.hpp"
 
 #include <cfenv>
@@ -37,13 +38,6 @@ std::vector<Accuracy> mixed_accuracies() {
           blockwise::LatticeError{3e-2}};
 }
 
-template <class T> void add_to_hash(std::uint64_t& hash, const std::vector<T>& values) {
-  const auto* bytes = reinterpret_cast<const std::uint8_t*>(values.data());
-  for (std::size_t i = 0; i < values.size() * sizeof(T); ++i) {
-    hash = (hash ^ bytes[i]) * 0x100000001B3U;
-  }
-}
-
 } // namespace
 
 TEMPLATE_TEST_CASE("Streams and values are the same on every back end and instruction set",
@@ -70,8 +64,7 @@ TEMPLATE_TEST_CASE("Streams and values have their recorded hash", "[compress]", 
     for (const Accuracy& accuracy : mixed_accuracies()) {
       const Bytes stream = compressed(mixed_field<TestType>(extents), accuracy);
       std::uint64_t& hash = accuracy.mode == blockwise::Mode::lattice ? lattice : usual;
-      add_to_hash(hash, stream);
-      add_to_hash(hash, restored<TestType>(stream, extents).values);
+      hash = hash_of(restored<TestType>(stream, extents).values, hash_of(stream, hash));
     }
   }
   CHECK(usual == (sizeof(TestType) == 4 ? 0xB858F2D53D3567F9U : 0x7457CDD0F07F0FD3U));

@@ -1,5 +1,6 @@
 """The HDF5 filter from h5py and HDF5's tools, which know only HDF5_PLUGIN_PATH."""
 
+import hashlib
 import itertools
 import json
 import os
@@ -10,7 +11,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import reference_decoder
-from command_case import CommandCase, largest_error, smooth
+from command_case import VERSION_1, CommandCase, largest_error, smooth
 
 STEP = 2.0**-9  # of the lattice for a bound of 1e-3
 MODES = ("--abs 1e-3", "--abs 1e-3 --write-once")
@@ -39,6 +40,14 @@ class FilterCase(CommandCase):
 
 
 class ValuesTest(FilterCase):
+    def test_a_file_of_version_1(self):
+        i, j = np.indices((40, 50))
+        with h5py.File(VERSION_1 / "filtered.h5") as file:
+            np.testing.assert_array_equal(file["lattice"], (i * i - 3 * i * j) / 64)
+            self.assertLessEqual(largest_error(file["lattice"][...], file["once"][...]), 1e-3)
+            digest = hashlib.sha256(file["once"][...].tobytes()).hexdigest()
+        self.assertEqual(digest[:16], "98426d57abc6d8d4")
+
     def test_types_ranks_and_chunks(self):
         cases = (
             ((70, 45, 50), (64, 32, 40)),
