@@ -20,13 +20,15 @@ class Lookahead {
 public:
   Lookahead() = default;
 
-  /// The work in hand makes this many `sweeps` over a block of the same size.
+  /// The work in hand makes this many `sweeps` over a block of the same size, or a part of one
+  /// if it skips cells.
   template <class T>
   Lookahead(const T* first, int64_t row_step, int64_t plane_step, int width, int rows, int planes,
-            int sweeps)
+            float sweeps)
       : m_plane(reinterpret_cast<const char*>(first)), m_next(m_plane),
         m_row_step(row_step * int(sizeof(T))), m_plane_step(plane_step * int(sizeof(T))),
-        m_row_bytes(width * int(sizeof(T))), m_rows(rows), m_planes(planes), m_share(256 / sweeps) {
+        m_row_bytes(width * int(sizeof(T))), m_rows(rows), m_planes(planes),
+        m_share(int(256 / sweeps)) {
     if (m_row_step == m_row_bytes) {
       m_row_bytes *= std::exchange(m_rows, 1);
     }

@@ -199,18 +199,6 @@ HWY_INLINE Bundle<V, Count> fused(Bundle<V, Count> a, Bundle<V, Count> b, Bundle
   return a;
 }
 
-template <class Tag, class T>
-HWY_INLINE void copy_row(Tag tag, const T* source, int64_t source_step, T* target,
-                         int64_t target_step, int width) {
-  int x = 0;
-  for (; source_step == 1 && target_step == 1 && x + lanes_of<Tag> <= width; x += lanes_of<Tag>) {
-    hn::StoreU(hn::LoadU(tag, source + x), tag, target + x);
-  }
-  for (; x < width; ++x) {
-    target[x * target_step] = source[x * source_step];
-  }
-}
-
 /// Takes `Count` vectors as one array, and moves its even values before its odd ones, until every
 /// `Stride`-th value is together. With as many vectors as lanes, a stride of that many transposes.
 template <int Count, int Stride, class Tag>

@@ -8,6 +8,7 @@
 #define HWY_TARGET_INCLUDE "random/host_random.cpp"
 #include <hwy/foreach_target.h>
 
+#include "backend/simd_rows-inl.hpp"
 #include "erf/simd_inverse-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();

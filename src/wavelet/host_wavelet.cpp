@@ -33,29 +33,10 @@ public:
     for (uint32_t tile = first; tile < last; ++tile) {
       m_place = next;
       next = place_of(m_pass, m_tiling, min(tile + 1, last - 1));
-      if (m_pass.stride[0] == 1) {
-        m_ahead = {
-            m_data + next.offset, m_pass.stride[1], m_pass.stride[2],          next.extent[0],
-            next.extent[1],       next.extent[2],   m_pass.edge[2] > 1 ? 3 : 2};
-      }
-      const auto& [nx, ny, nz] = m_place.extent;
+      look_ahead(next);
       // Whole vectors go straight between the field and the registers; anything else is copied.
-      m_direct = m_pass.stride[0] == 1 && nx % lanes_of<Narrow> == 0;
-      const bool planar = m_pass.edge[2] == 1;
-      for (int z = 0; z < nz; z += m_batch) {
-        const int planes = min(m_batch, nz - z);
-        const Rows<T> field{m_data + m_place.offset + z * m_pass.stride[2], m_pass.stride[1],
-                            m_pass.stride[2]};
-        const Rows<T> buffer{m_buffer + z * m_plane, m_pitch, m_plane};
-        move<true>(field, buffer, nx, ny, planes, m_pass.edge[1]);
-        along_x(buffer, planes);
-        if (planar) {
-          move<false>(field, buffer, nx, ny, planes, 1);
-        }
-      }
-      if (!planar) {
-        along_z();
-      }
+      m_direct = m_pass.stride[0] == 1 && m_place.extent[0] % lanes_of<Narrow> == 0;
+      m_pass.turned ? transform_turned() : transform();
     }
   }
 
@@ -64,6 +45,54 @@ private:
   using Narrow = hn::CappedTag<T, 8>;
   static constexpr int padding = 16; ///< keeps large planes out of one another's cache sets
   static constexpr int slack = 32 * lanes_of<Wide>;
+
+  void look_ahead(const TilePlace& next) {
+    if (m_pass.stride[0] > widest_spacing) {
+      return;
+    }
+    const int spacing = int(m_pass.stride[0]);
+    const float sweeps = m_pass.edge[2] > 1 ? 3 : 2;
+    // The planes of a turned tile lie between one another's cells.
+    m_ahead = {m_data + next.offset,
+               m_pass.stride[1],
+               m_pass.stride[2],
+               next.extent[0] * spacing,
+               next.extent[1],
+               m_pass.turned ? 1 : next.extent[2],
+               m_pass.turned ? sweeps : sweeps / float(spacing)};
+  }
+
+  [[nodiscard]] Rows<T> field_from(int z) const {
+    return {m_data + m_place.offset + z * m_pass.stride[2], m_pass.stride[1], m_pass.stride[2]};
+  }
+
+  void transform() {
+    const auto& [nx, ny, nz] = m_place.extent;
+    const bool planar = m_pass.edge[2] == 1;
+    for (int z = 0; z < nz; z += m_batch) {
+      const int planes = min(m_batch, nz - z);
+      const Rows<T> buffer{m_buffer + z * m_plane, m_pitch, m_plane};
+      move<true>(field_from(z), buffer, nx, ny, planes, m_pass.edge[1]);
+      along_x(buffer, planes);
+      if (planar) {
+        move<false>(field_from(z), buffer, nx, ny, planes, 1);
+      }
+    }
+    if (!planar) {
+      along_z();
+    }
+  }
+
+  /// The field's axes keep their order, which decides the rounding.
+  void transform_turned() {
+    const auto& [nx, ny, nz] = m_place.extent;
+    const Rows<T> buffer{m_buffer, m_pitch, m_plane};
+    const Rows<T> planes{m_buffer, m_plane, m_pitch};
+    move<true>(field_from(0), buffer, nx, ny, nz, 1);
+    along_x(buffer, nz);
+    across(planes, planes, nx, nz, ny, m_pass.edge[2]);
+    move<false>(field_from(0), buffer, nx, ny, nz, m_pass.edge[1]);
+  }
 
   void across(Rows<T> source, Rows<T> target, int width, int count, int layers, int edge) {
     for (int first = 0; edge > 1 && first < count; first += edge) {
@@ -131,9 +160,7 @@ private:
     }
     // Longer lines would fight over the field's cache sets, so they are copied out in order.
     across(buffer, buffer, joined * nx, nz, ny / joined, m_pass.edge[2]);
-    copy_rows({m_buffer, m_pitch, m_plane}, 1,
-              {m_data + m_place.offset, m_pass.stride[1], m_pass.stride[2]}, m_pass.stride[0], nx,
-              ny, nz);
+    copy_rows({m_buffer, m_pitch, m_plane}, 1, field_from(0), m_pass.stride[0], nx, ny, nz);
   }
 
   HWY_ALIGN T m_buffer[host::wavelet_tile_cells + longest_line * padding + slack];

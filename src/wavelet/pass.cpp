@@ -117,6 +117,19 @@ Passes split_to_fit(const Pass& pass, int cells) {
   return passes;
 }
 
+Pass turned_if_thin(const Pass& pass) {
+  if (pass.extent[0] >= shortest_block_edge || min(pass.edge[0], pass.edge[2]) == 1 ||
+      min(pass.extent[1], pass.extent[2]) <= pass.extent[0]) {
+    return pass;
+  }
+  Pass turned = pass;
+  std::rotate(turned.extent, turned.extent + 1, turned.extent + 3);
+  std::rotate(turned.stride, turned.stride + 1, turned.stride + 3);
+  std::rotate(turned.edge, turned.edge + 1, turned.edge + 3);
+  turned.turned = true;
+  return turned;
+}
+
 Tiling choose_tiling(const Pass& pass, int width, int cells) {
   Tiling tiling{{max(pass.edge[0], shortest_block_edge), pass.edge[1], pass.edge[2]}, {}, {}};
   int* edge = tiling.edge;

@@ -16,6 +16,7 @@ struct Pass {
   int64_t extent[3] = {1, 1, 1};
   int64_t stride[3] = {0, 0, 0};
   int edge[3] = {1, 1, 1}; ///< 1 along an axis that this pass leaves alone
+  bool turned = false;     ///< the indices stand for y, z and x instead
 
   [[nodiscard]] int longest_edge() const { return max(edge[0], max(edge[1], edge[2])); }
   [[nodiscard]] bool is_cube(int length) const {
@@ -67,6 +68,9 @@ Passes batch_passes(const char* function, const FieldRef<void>& batch, const Blo
 
 /// Splits a pass by axes until a block has at most `cells` cells. The passes run in this order.
 Passes split_to_fit(const Pass& pass, int cells);
+
+/// Rows of a few cells would leave most vector lanes idle, so such a pass is turned.
+Pass turned_if_thin(const Pass& pass);
 
 /// Grows a block into a tile of at most `cells` cells, first along x up to `width`.
 Tiling choose_tiling(const Pass& pass, int width, int cells);

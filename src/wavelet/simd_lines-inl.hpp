@@ -7,7 +7,7 @@
 #endif
 
 #include "backend/host_hints.hpp"
-#include "backend/simd_lane-inl.hpp"
+#include "backend/simd_rows-inl.hpp"
 
 #include <blockwise/detail/wavelet/line.hpp>
 
@@ -29,10 +29,20 @@ template <class T> struct Rows {
   int64_t layer_step;
 };
 
-/// A short line is one long chain of dependent operations, so several layers go at once.
-/// `Fixed` is the lines' length, or 0 for any.
-template <int Fixed> inline constexpr int layers_at_once = Fixed == 8 ? 4 : Fixed == 16 ? 2 : 1;
-template <int Fixed, class Tag> using Samples = Bundle<hn::Vec<Tag>, layers_at_once<Fixed>>;
+/// Lines of `Capacity` samples, or unless they are `Whole`, of at most that many.
+template <int Capacity, bool Whole> struct Lines {
+  static constexpr int capacity = Capacity;
+  /// A short line is one long chain of dependent operations, so several layers go at once.
+  static constexpr int bundled = Capacity == 8 ? 4 : Capacity == 16 ? 2 : 1;
+  template <class Tag> using Samples = Bundle<hn::Vec<Tag>, bundled>;
+
+  static constexpr LineLength known(LineLength length) {
+    return Whole ? LineLength{Capacity, Capacity} : length;
+  }
+  /// Registers need constant indices, so a loop over them goes past the line's end.
+  static constexpr int end(int n) { return fits_registers<Capacity> ? Capacity : n; }
+};
+using LongLines = Lines<longest_line, false>;
 
 template <Direction Way, class V, int Capacity>
 HWY_INLINE void lift_and_look_ahead(V (&line)[Capacity], int n, host::Lookahead& ahead) {
@@ -41,30 +51,32 @@ HWY_INLINE void lift_and_look_ahead(V (&line)[Capacity], int n, host::Lookahead&
 }
 
 /// Lines that run across the rows of each layer, `width` of them side by side.
-template <Direction Way, int Fixed, class Tag, class T>
+template <Direction Way, class Kind, class Tag, class T>
 HWY_NOINLINE void lift_across(Tag tag, Rows<T> source, Rows<T> target, int width, int layers,
                               LineLength length, host::Lookahead& ahead) {
-  constexpr int bundled = layers_at_once<Fixed>;
-  const int n = Fixed > 0 ? Fixed : length.n;
-  const int padded = Fixed > 0 ? Fixed : length.padded;
-  Samples<Fixed, Tag> line[Fixed > 0 ? Fixed : longest_line];
-  line[0] = splat<Samples<Fixed, Tag>>(0);
+  constexpr int bundled = Kind::bundled;
+  const auto [n, padded] = Kind::known(length);
+  typename Kind::template Samples<Tag> line[Kind::capacity];
+  line[0] = {};
   for (int layer = 0; layer < layers; layer += bundled) {
     for (int x = 0; x < width; x += lanes_of<Tag>) {
       // Past the last layer, the last one is done again.
       for (int b = 0; b < bundled; ++b) {
         const T* first = source.data + min(layer + b, layers - 1) * source.layer_step + x;
         const int64_t step = host::opaque(source.step); // or each row's offset would be spilled
-        for (int i = 0; i < n; ++i) {
-          line[i].at[b] = hn::LoadU(tag, first + source_position<Way>(i, n) * step);
+        for (int i = 0; i < Kind::end(n); ++i) {
+          line[i].at[b] =
+              i < n ? hn::LoadU(tag, first + source_position<Way>(i, n) * step) : hn::Zero(tag);
         }
       }
       lift_and_look_ahead<Way>(line, n, ahead);
       for (int b = 0; b < bundled; ++b) {
         T* first = target.data + min(layer + b, layers - 1) * target.layer_step + x;
         const int64_t step = host::opaque(target.step);
-        for (int i = 0; i < n; ++i) {
-          hn::StoreU(line[i].at[b], tag, first + target_position<Way>(i, n) * step);
+        for (int i = 0; i < Kind::end(n); ++i) {
+          if (i < n) {
+            hn::StoreU(line[i].at[b], tag, first + target_position<Way>(i, n) * step);
+          }
         }
         for (int i = n; Way == Direction::forward && i < padded; ++i) {
           hn::StoreU(hn::Zero(tag), tag, first + i * step);
@@ -76,17 +88,15 @@ HWY_NOINLINE void lift_across(Tag tag, Rows<T> source, Rows<T> target, int width
 
 /// Lines that run along `count` rows of each layer, in place. Lengths and counts are rounded up to
 /// whole vectors.
-template <Direction Way, int Fixed, class Tag, class T>
+template <Direction Way, class Kind, class Tag, class T>
 HWY_NOINLINE void lift_along(Tag tag, Rows<T> rows, int count, int layers, LineLength length,
                              host::Lookahead& ahead) {
   constexpr int lanes = lanes_of<Tag>;
-  constexpr int bundled = layers_at_once<Fixed>;
-  constexpr int capacity = Fixed > 0 ? Fixed : longest_line;
-  const int n = Fixed > 0 ? Fixed : length.n;
-  const int padded = Fixed > 0 ? Fixed : length.padded;
-  hn::Vec<Tag> columns[capacity];
-  Samples<Fixed, Tag> line[capacity];
-  line[0] = splat<Samples<Fixed, Tag>>(0);
+  constexpr int bundled = Kind::bundled;
+  const auto [n, padded] = Kind::known(length);
+  hn::Vec<Tag> columns[Kind::capacity];
+  typename Kind::template Samples<Tag> line[Kind::capacity];
+  line[0] = {};
   for (int layer = 0; layer < layers; layer += bundled) {
     for (int row = 0; row < count; row += lanes) {
       for (int b = 0; b < bundled; ++b) {
@@ -98,16 +108,21 @@ HWY_NOINLINE void lift_along(Tag tag, Rows<T> rows, int count, int layers, LineL
           }
           unshuffle<lanes, lanes>(tag, columns + x);
         }
-        for (int i = 0; i < n; ++i) {
-          line[i].at[b] = columns[source_position<Way>(i, n)];
+        for (int i = 0; i < Kind::end(n); ++i) {
+          line[i].at[b] = i < n ? columns[source_position<Way>(i, n)] : hn::Zero(tag);
         }
       }
       lift_and_look_ahead<Way>(line, n, ahead);
       for (int b = 0; b < bundled; ++b) {
         T* first = rows.data + min(layer + b, layers - 1) * rows.layer_step + row * rows.step;
         const int64_t step = host::opaque(rows.step);
-        for (int i = 0; i < padded; ++i) {
-          columns[i < n ? target_position<Way>(i, n) : i] = i < n ? line[i].at[b] : hn::Zero(tag);
+        for (int i = 0; i < Kind::end(n); ++i) {
+          if (i < n) {
+            columns[target_position<Way>(i, n)] = line[i].at[b];
+          }
+        }
+        for (int i = n; i < padded; ++i) {
+          columns[i] = hn::Zero(tag);
         }
         for (int x = 0; x < padded; x += lanes) {
           unshuffle<lanes, lanes>(tag, columns + x);
@@ -125,9 +140,9 @@ HWY_NOINLINE void lift_along(Tag tag, Rows<T> rows, int count, int layers, LineL
 template <Direction Way, class Tag, class T>
 HWY_NOINLINE void transform_packed_eights(Tag tag, T* data, int cells, host::Lookahead& ahead) {
   constexpr int lanes = lanes_of<Tag>;
-  constexpr int bundled = layers_at_once<8>;
+  constexpr int bundled = Lines<8, true>::bundled;
   hn::Vec<Tag> columns[8];
-  Samples<8, Tag> line[8];
+  Bundle<hn::Vec<Tag>, bundled> line[8];
   for (T* first = data; first < data + cells; first += bundled * 8 * lanes) {
     for (int b = 0; b < bundled; ++b) {
       for (int i = 0; i < 8; ++i) {
@@ -151,34 +166,36 @@ HWY_NOINLINE void transform_packed_eights(Tag tag, T* data, int cells, host::Loo
   }
 }
 
-/// Calls `lift` with the fixed length that suits the lines.
-template <class Lift> HWY_INLINE void with_fixed_length(LineLength length, Lift lift) {
+/// Calls `lift` with the kind of `Lines` that suits them.
+template <class Lift> HWY_INLINE void with_kind(LineLength length, Lift lift) {
   switch (length.n == length.padded ? length.n : 0) {
   case 8:
-    return lift(std::integral_constant<int, 8>());
+    return lift(Lines<8, true>());
   case 16:
-    return lift(std::integral_constant<int, 16>());
+    return lift(Lines<16, true>());
   case 32:
-    return lift(std::integral_constant<int, 32>());
+    return lift(Lines<32, true>());
   default:
-    return lift(std::integral_constant<int, 0>());
+    // Where a multiply-add is a call, registers gain nothing for the long code.
+    using Cut = std::conditional_t<HWY_NATIVE_FMA != 0, Lines<32, false>, LongLines>;
+    return length.padded <= 32 ? lift(Cut()) : lift(LongLines());
   }
 }
 
 template <Direction Way, class Tag, class T>
 HWY_INLINE void transform_across(Tag tag, Rows<T> source, Rows<T> target, int width, int layers,
                                  LineLength length, host::Lookahead& ahead) {
-  with_fixed_length(length, [&](auto fixed) {
-    lift_across<Way, fixed.value>(tag, source, target, width, layers, length, ahead);
+  with_kind(length, [&](auto kind) {
+    lift_across<Way, decltype(kind)>(tag, source, target, width, layers, length, ahead);
   });
 }
 
 template <Direction Way, class Tag, class T>
 HWY_INLINE void transform_along(Tag tag, Rows<T> rows, int count, int layers, LineLength length,
                                 host::Lookahead& ahead) {
-  with_fixed_length(length, [&](auto fixed) {
-    lift_along<Way, (fixed.value < lanes_of<Tag> ? 0 : fixed.value)>(tag, rows, count, layers,
-                                                                     length, ahead);
+  with_kind(length, [&](auto kind) {
+    using Kind = std::conditional_t<(kind.capacity < lanes_of<Tag>), LongLines, decltype(kind)>;
+    lift_along<Way, Kind>(tag, rows, count, layers, length, ahead);
   });
 }
 

@@ -15,7 +15,8 @@ namespace {
 template <class Exec, class T>
 void run(const Exec& exec, Direction way, T* data, const Pass& pass) {
   if constexpr (runs_on_host<Exec>) {
-    for (const Pass& step : split_to_fit(pass, host::wavelet_tile_cells)) {
+    for (const Pass& fitting : split_to_fit(pass, host::wavelet_tile_cells)) {
+      const Pass step = turned_if_thin(fitting);
       const Tiling tiling = host::wavelet_tiling(step);
       const int64_t tiles = tiling.total();
       const int workers = int(min<int64_t>(tiles, exec.concurrency()));

@@ -69,6 +69,15 @@ TEMPLATE_TEST_CASE("Fields match direct convolution", "[wavelet]", float, double
   check_against_convolution<TestType>({3, 270, 260}, {8, 256, 256});
 }
 
+TEMPLATE_TEST_CASE("Thin fields match direct convolution", "[wavelet]", float, double) {
+  for (int thin = 2; thin < 8; ++thin) {
+    for (const Extents& edges : {Extents{32, 32, 32}, {8, 8, 8}, {16, 64, 8}}) {
+      check_against_convolution<TestType>({41, 70, thin}, edges);
+      check_against_convolution<TestType>({thin, 64, 33}, edges);
+    }
+  }
+}
+
 TEMPLATE_TEST_CASE("Blocks cut to every length match direct convolution", "[wavelet]", float,
                    double) {
   for (int n = 1; n < 32; ++n) {
@@ -103,16 +112,18 @@ TEST_CASE("11x9x8 random cubes survive a round trip", "[wavelet]") {
 
 TEMPLATE_TEST_CASE("The wavelet gives the same bits on every back end and instruction set",
                    "[wavelet]", float, double) {
-  const Array<TestType> field = noise<TestType>({40, 64, 75});
-  for (const int edge : {8, 16, 32, 64}) {
-    for (const bool inverse : {false, true}) {
-      const auto here = transformed(field, {edge, edge, edge}, Layout::left, inverse);
-      for_each_host_target([&] {
-        CAPTURE(edge, inverse);
-        CHECK(
-            same_bits(here.values,
-                      transformed<Host>(field, {edge, edge, edge}, Layout::left, inverse).values));
-      });
+  for (const Extents& extents : {Extents{40, 64, 75}, {3, 40, 75}, {150, 270}}) {
+    const Array<TestType> field = noise<TestType>(extents);
+    for (const int edge : {8, 16, 32, 64, 128}) {
+      const Extents edges(extents.size(), edge);
+      for (const bool inverse : {false, true}) {
+        const auto here = transformed(field, edges, Layout::left, inverse);
+        for_each_host_target([&] {
+          CAPTURE(extents, edge, inverse);
+          CHECK(same_bits(here.values,
+                          transformed<Host>(field, edges, Layout::left, inverse).values));
+        });
+      }
     }
   }
 }

@@ -41,7 +41,7 @@ public:
       constexpr bool flat = Shape::y == 1;
       m_ahead = {&block[{0, 0, 0}], block.stride[flat ? 2 : 1], block.stride[2],
                  block.extent[0],   block.extent[flat ? 2 : 1], flat ? 1 : block.extent[2],
-                 flat ? 2 : 3};
+                 flat ? 2.F : 3.F};
     }
   }
 
@@ -98,11 +98,13 @@ public:
         along_x<way>(z - z % 64, extent);
       }
     }
-    m_pending_extent = &extent;
+    m_extent = &extent;
+    m_lacks_z = true;
   }
 
   [[nodiscard]] uint32_t distortion() {
-    along_z<Direction::forward>(0, Shape::x * Shape::y, *std::exchange(m_pending_extent, nullptr));
+    along_z<Direction::forward>(0, Shape::x * Shape::y, *m_extent);
+    m_lacks_z = false;
     I total = hn::Zero(integer_tag);
     for (int first_z = 0; first_z < Shape::z; first_z += 32) {
       for (int i = at(0, first_z); i < at(Shape::y, first_z); i += lanes) {
@@ -119,12 +121,14 @@ public:
   /// Also classifies and packs the groups, a column in each lane.
   void quantise(const Quantiser<T>& quantiser) {
     for (int column = 0; column < Shape::parts; column += lanes) {
+      const bool exists = has_line(2 * (column % per_chunk), *m_extent);
       // Unless the distortion was asked for, the lines along z are transformed here, in passing.
-      if (m_pending_extent != nullptr && column < per_chunk) {
-        along_z<Direction::forward>(2 * column, 2 * lanes, *m_pending_extent);
+      if (exists && m_lacks_z && column < per_chunk) {
+        along_z<Direction::forward>(2 * column, 2 * lanes, *m_extent);
       }
+      const int groups = exists ? groups_from(column / per_chunk * 32, *m_extent) : 0;
       U occupied = hn::Zero(bits_tag);
-      for (int g = 0; g < groups_per_column; ++g) {
+      for (int g = 0; g < groups; ++g) {
         occupied = occupied |
                    hn::IfThenZeroElse(quantise_groups(column, g, quantiser) == hn::Zero(bits_tag),
                                       splat<U>(1 << g));
@@ -167,6 +171,10 @@ public:
     for (int strip = 0; strip < Shape::parts; strip += lanes) {
       const int x = strip % Shape::x;
       const int first_row = strip / Shape::x * 64;
+      if (x >= source.extent[0] || first_row >= source.extent[2] * Shape::y) {
+        std::fill_n(&misses[strip], lanes, Misses{});
+        continue;
+      }
       if (x == 0) {
         inverse_in_rows(first_row, source.extent, header.lattice);
         if (header.lattice) {
@@ -178,7 +186,7 @@ public:
         const I none = hn::Zero(integer_tag);
         Verdicts<I> verdicts{none, none, none};
         const int start = at(0, (first_row + 32 * half) / Shape::y) + x;
-        for (int row = 31; row >= 0; --row) {
+        for (int row = (Shape::y == 32 ? source.extent[1] : 32) - 1; row >= 0; --row) {
           const int cell = start + at(row % Shape::y, row / Shape::y);
           verdicts.check(hn::Load(tag, m_original + cell),
                          denormalise(hn::Load(tag, m_values + cell), header.centre, header.step),
@@ -247,6 +255,16 @@ private:
 
   static constexpr int per_chunk = Shape::x * Shape::y / 2; ///< columns for each 32 z
 
+  /// Whether the block has the line along z that starts at this place of a plane.
+  static bool has_line(int place, const Extent& extent) {
+    return place % Shape::x < extent[0] && place / Shape::x < extent[1];
+  }
+
+  /// How many groups the block has in a column that starts at `z`.
+  static int groups_from(int z, const Extent& extent) {
+    return clamp((extent[2] - z + 3) / 4, 0, groups_per_column);
+  }
+
   static int group_start(int column, int g) {
     return at(0, int(unsigned(column) / per_chunk) * 32 + 4 * g) +
            2 * int(unsigned(column) % per_chunk);
@@ -295,7 +313,10 @@ private:
   /// A plane, or in a sheet the 64 rows from `z` on.
   template <Direction Way> void along_x(int z, const Extent& extent) {
     const Rows<T> rows{m_values + at(0, z), Shape::y > 1 ? Shape::x : plane, 0};
-    const int count = Shape::y == 1 ? min(64, extent[2] - z) : Shape::y;
+    // The forward transform also pads the rows that the block lacks.
+    const int count = Shape::y == 1               ? min(64, extent[2] - z)
+                      : Way == Direction::forward ? Shape::y
+                                                  : extent[1];
     transform_along<Way>(tag, rows, count, 1, {extent[0], Shape::x}, m_ahead);
   }
 
@@ -314,13 +335,16 @@ private:
   /// Dequantises a vector of lines at a time, and transforms it unless it is all zero.
   void inverse_along_z(const Extent& extent) {
     for (int i = 0; i < Shape::x * Shape::y; i += lanes) {
+      if (!has_line(i, extent)) {
+        continue;
+      }
       bool any = false;
       for (int z = 0; z < Shape::z; z += 32) {
         const I occupied = hn::BitCast(
             integer_tag, hn::LoadU(bits_tag, &m_occupied[z / 32 * Shape::x * Shape::y + i]));
         const bool some = !hn::AllTrue(integer_tag, occupied == hn::Zero(integer_tag));
         any = any || some;
-        for (int g = 0; g < groups_per_column; ++g) {
+        for (int g = 0, groups = groups_from(z, extent); g < groups; ++g) {
           const auto stored = hn::TestBit(occupied, splat<I>(1 << g));
           const int first = at(0, z + 4 * g) + i;
           for (int cell = first; cell < first + 4 * plane; cell += plane) {
@@ -418,7 +442,8 @@ private:
   host::Lookahead m_ahead;
   bool m_expects = false;  ///< the lookahead has a block
   bool m_in_cache = false; ///< it brought in all of this one
-  const Extent* m_pending_extent = nullptr;
+  bool m_lacks_z = false;  ///< the forward transform has yet to go along z
+  const Extent* m_extent = nullptr;
   T* m_values;
   T* m_original;
   SignedOf<T>* m_folded;
