@@ -5,7 +5,7 @@
 #include <blockwise/detail/sparse/grid_kernels.hpp>
 #include <blockwise/detail/sparse/host_stencil.hpp>
 
-#if defined(__CUDACC__) || defined(__HIP__)
+#if defined(BLOCKWISE_DEVICE_COMPILER)
 #include <blockwise/detail/sparse/device_stencil.hpp>
 #endif
 

@@ -2,11 +2,22 @@
 #include "wavelet/device_wavelet.hpp"
 
 #include "wavelet/cube_kernel.hpp"
+#include "wavelet/sheet_kernel.hpp"
 #include "wavelet/tile_kernel.hpp"
 #include "wavelet/wide_cube_kernel.hpp"
 
 namespace blockwise::detail::device {
 namespace {
+
+/// A tile then holds more blocks of a thin field, and their short lines take short code.
+Pass with_thin_edges(Pass pass) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (pass.edge[axis] > 1 && pass.extent[axis] <= thin_edge) {
+      pass.edge[axis] = thin_edge;
+    }
+  }
+  return pass;
+}
 
 template <Direction Way, class T, int Capacity = shortest_block_edge>
 void launch_tiles(const DeviceSpace& exec, T* data, const Pass& pass) {
@@ -38,7 +49,14 @@ template <Direction Way, class T> void launch(const DeviceSpace& exec, T* data, 
     }
     return;
   }
-  for (const Pass& step : split_to_fit(pass, largest_device_tile<T>)) {
+  if (pass.edge[0] == 128 && pass.edge[1] == 128 && pass.edge[2] == 1 &&
+      is_short_step(pass.stride[1])) {
+    const Tiling tiling = choose_tiling(pass, 128, 128 * 128);
+    launch_teams("blockwise::wavelet::sheets", exec, int(tiling.total()),
+                 SheetKernel<Way, T>{data, pass, tiling});
+    return;
+  }
+  for (const Pass& step : split_to_fit(with_thin_edges(pass), largest_device_tile<T>)) {
     launch_tiles<Way>(exec, data, step);
   }
 }

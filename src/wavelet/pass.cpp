@@ -131,7 +131,8 @@ Pass turned_if_thin(const Pass& pass) {
 }
 
 Tiling choose_tiling(const Pass& pass, int width, int cells) {
-  Tiling tiling{{max(pass.edge[0], shortest_block_edge), pass.edge[1], pass.edge[2]}, {}, {}};
+  Tiling tiling{
+      {pass.edge[0] > 1 ? pass.edge[0] : shortest_block_edge, pass.edge[1], pass.edge[2]}, {}, {}};
   int* edge = tiling.edge;
   const auto grow = [&](int axis, int limit) {
     while (edge[axis] < min<int64_t>(limit, pass.extent[axis]) &&

@@ -8,6 +8,8 @@ namespace blockwise::detail {
 
 template <class T> inline constexpr int largest_device_tile = 32768 / int(sizeof(T));
 
+inline constexpr int thin_edge = 4;
+
 /// `Capacity` is the longest edge of a block.
 template <Direction Way, class T, int Capacity> struct TileKernel {
   static constexpr int cells = largest_device_tile<T> / (Capacity == 8 ? 2 : 1);
@@ -24,7 +26,7 @@ template <Direction Way, class T, int Capacity> struct TileKernel {
 
   BLOCKWISE_DEVICE void operator()(Team& /*team*/, int index) const {
     const TilePlace place = place_of(pass, tiling, uint32_t(index));
-    const int pitch = tiling.edge[0] + 1;
+    const int pitch = tiling.edge[0] == thin_edge ? place.extent[0] : tiling.edge[0] + 1;
     const Grid<int64_t> field{data + place.offset,
                               {pass.stride[0], pass.stride[1], pass.stride[2]}};
     const Grid<int> buffer{team_storage<Storage>().values, {1, pitch, pitch * tiling.edge[1]}};
@@ -38,7 +40,7 @@ template <Direction Way, class T, int Capacity> struct TileKernel {
   }
 
 private:
-  // Rows are padded by one value, and have at least eight.
+  // Rows of eight or more are padded by one value.
   struct Storage {
     T values[cells + cells / 8];
   };
@@ -89,6 +91,10 @@ private:
       } else if (n == Capacity) {
         scalar::transform_line<Way, Capacity>(from, source.step[Axis], to, target.step[Axis],
                                               Capacity);
+      } else if (edge == thin_edge) {
+        scalar::transform_line<Way, thin_edge>(from, source.step[Axis], to, target.step[Axis], n);
+      } else if (Capacity > 8 && edge == 8) {
+        scalar::transform_line<Way, 8>(from, source.step[Axis], to, target.step[Axis], n);
       } else {
         scalar::transform_line<Way, Capacity>(from, source.step[Axis], to, target.step[Axis], n);
       }

@@ -206,7 +206,7 @@ public:
 private:
   using Transform = DeviceTransform<T, Shape>;
 
-  using Storage = TileStorage<typename Transform::Storage, Shape>;
+  using Storage = TileStorage<T, typename Transform::Storage, Shape>;
 
   BLOCKWISE_DEVICE static Storage& storage() { return team_storage<Storage>(); }
 
@@ -292,8 +292,42 @@ private:
 
   template <class ValueOf>
   BLOCKWISE_DEVICE static void store_rows(const BlockRef<T, Shape>& block, ValueOf value_of) {
+    if (block.stride[2] == 1) {
+      return store_transposed(block, value_of);
+    }
     walk<0, 64>(
         block, [&](int row, T* cell) { store_once(cell, value_of(row)); }, [](int /*row*/) {});
+  }
+
+  /// Into a field of the other layout, in four rounds through team storage. A round takes a quarter
+  /// of a cube's y, or of each of a sheet's strips.
+  template <class ValueOf>
+  BLOCKWISE_DEVICE static void store_transposed(const BlockRef<T, Shape>& block, ValueOf value_of) {
+    constexpr bool flat = Shape::y == 1;
+    constexpr int ys = flat ? 1 : Shape::y / 4;
+    constexpr int zs = 16 / ys; // of one thread
+    auto& lines = storage().lines_along_z;
+    BLOCKWISE_UNROLL
+    for (int round = 0; round < 4; ++round) {
+      const int rank = Team::rank();
+      Team::barrier();
+      BLOCKWISE_UNROLL
+      for (int i = 0; i < 16; ++i) {
+        lines[i % ys * Shape::x + rank % Shape::x][rank / Shape::x * zs + i / ys] =
+            value_of(flat ? 16 * round + i : i / ys * Shape::y + round * ys + i % ys);
+      }
+      Team::barrier();
+      const int lane = rank % 32;
+      const int z = flat ? lane / 16 * 64 + 16 * round + lane % 16 : lane;
+      BLOCKWISE_UNROLL_BY(4)
+      for (int line = rank / 32; line < ys * Shape::x; line += Shape::parts / 32) {
+        const Cell cell{line % Shape::x, flat ? 0 : round * ys + line / Shape::x, z};
+        if (block.whole || block.window.contains(cell)) {
+          store_once(&block[cell], lines[line][lane]);
+        }
+      }
+    }
+    Team::barrier();
   }
 
   T m_values[64];

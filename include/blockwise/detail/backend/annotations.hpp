@@ -10,8 +10,10 @@
 #endif
 
 #if defined(__CUDACC__) || defined(__HIP__)
+#define BLOCKWISE_DEVICE_COMPILER
 #define BLOCKWISE_FUNCTION __host__ __device__ inline
 #define BLOCKWISE_DEVICE __device__ __forceinline__
+#define BLOCKWISE_DEVICE_CALL __device__ __attribute__((noinline))
 #else
 #define BLOCKWISE_FUNCTION inline
 #endif

@@ -8,7 +8,7 @@
 #include <blockwise/detail/sparse/blocks.hpp>
 #include <blockwise/detail/sparse/edit_log.hpp>
 
-#if defined(__CUDACC__) || defined(__HIP__)
+#if defined(BLOCKWISE_DEVICE_COMPILER)
 #include <blockwise/detail/backend/device_team.hpp>
 #endif
 
@@ -120,7 +120,7 @@ private:
   uint32_t m_marks[MostWords];
 };
 
-#if defined(__CUDACC__) || defined(__HIP__)
+#if defined(BLOCKWISE_DEVICE_COMPILER)
 
 /// Has the calls of `LoneCrew`, all of them collective but `mark`.
 template <int MostWords> class WaveCrew {
@@ -305,7 +305,7 @@ void launch_crews(const char* label, const Exec& exec, const Touched* touched, i
       }
     });
   } else {
-#if defined(__CUDACC__) || defined(__HIP__)
+#if defined(BLOCKWISE_DEVICE_COMPILER)
     using Kernel = CrewKernel<Work>;
     // Too long a batch would fetch more ahead than the cache keeps.
     const int64_t longest = clamp<int64_t>(512 * count / edit_count, 1, 32);

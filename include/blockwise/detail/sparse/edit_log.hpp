@@ -8,7 +8,7 @@
 #include <blockwise/detail/backend/memory_hints.hpp>
 #include <blockwise/detail/sparse/lattice.hpp>
 
-#if defined(__CUDACC__) || defined(__HIP__)
+#if defined(BLOCKWISE_DEVICE_COMPILER)
 #include <blockwise/detail/backend/device_wave.hpp>
 #endif
 
