@@ -3,7 +3,7 @@
 
 #include "compress/block/coefficient_writer.hpp"
 #include "compress/block/scalar_math.hpp"
-#include "compress/block/special_values.hpp"
+#include "compress/block/smoothing.hpp"
 
 namespace blockwise::detail {
 

@@ -35,7 +35,10 @@ BLOCKWISE_INLINE ColumnClasses classify_column(const Tile& tile, int column, Sec
   int quotient_bits = 0;
   int plain = 0;
   int previous = empty_class;
-  BLOCKWISE_UNROLL
+  // Unrolled, the code for doubles would outgrow a GPU's instruction cache.
+  [[maybe_unused]] constexpr int unrolled =
+      sizeof(typename Tile::Value) == 4 ? groups_per_column : 1;
+  BLOCKWISE_UNROLL_BY(unrolled)
   for (int g = groups_per_column - 1; g >= 0; --g) {
     int group_class = empty_class;
     if ((occupied >> g & 1) != 0) {

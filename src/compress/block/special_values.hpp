@@ -18,6 +18,31 @@ template <class T, class Team> struct SpecialCells {
   bool uniform = false; ///< every cell has the same special value
 };
 
+/// Calls `visit(row, value)` for some rows of a strip, with many of a GPU thread's loads in flight.
+template <class T, class Shape, class Visit>
+BLOCKWISE_INLINE void read_rows(const BlockRef<T, Shape>& block, int strip, uint64_t rows,
+                                Visit visit) {
+  constexpr int batch = 16; // no more than a plane has
+  const int64_t step = block.stride[Shape::y > 1 ? 1 : 2];
+  BLOCKWISE_NO_UNROLL
+  for (int first = 0; rows != 0; first += batch, rows >>= batch) {
+    T* line = &block[cell_at<Shape>(strip, first)];
+    std::remove_const_t<T> values[batch] = {};
+    BLOCKWISE_UNROLL
+    for (int i = 0; i < batch; ++i) {
+      if ((rows >> i & 1) != 0) {
+        values[i] = line[i * step];
+      }
+    }
+    BLOCKWISE_UNROLL
+    for (int i = 0; i < batch; ++i) {
+      if ((rows >> i & 1) != 0) {
+        visit(first + i, values[i]);
+      }
+    }
+  }
+}
+
 /// Clears the rows of the calling thread's strips whose values fail the test. All lie in the
 /// window.
 template <class T, class Shape, class Team, class Masks, class Test>
@@ -40,17 +65,10 @@ BLOCKWISE_INLINE void keep_rows_where(const Team& team, const BlockRef<T, Shape>
       }
     }
   } else {
-    const Interval strips = share<Shape::parts>(team);
-    for (int strip = strips.begin; strip < strips.end; ++strip) {
-      const uint64_t candidates = rows[strip];
-      uint64_t passed = 0;
-      for (int row = 0; row < 64 && candidates != 0; ++row) {
-        if ((candidates >> row & 1) != 0) {
-          passed |= uint64_t(test(block[cell_at<Shape>(strip, row)])) << row;
-        }
-      }
-      rows[strip] = passed;
-    }
+    uint64_t passed = 0;
+    read_rows(block, team.rank(), rows[team.rank()],
+              [&](int row, T value) { passed |= uint64_t(test(value)) << row; });
+    rows[team.rank()] = passed;
   }
 }
 
@@ -102,91 +120,6 @@ BLOCKWISE_INLINE void write_masks(Team& team, const BlockRef<const T, Shape>& bl
       header[words_of<T>] = uint32_t(count);
     }
   }
-}
-
-/// Each NaN of a line takes the value before it, or the first value if there is none.
-template <class T> BLOCKWISE_INLINE void extend_line(T* line, int step, int length) {
-  constexpr int batch = 16; // loads that a GPU thread has in flight
-  T held = T(NAN);
-  int leading = 0;
-  T first = held;
-  for (int start = 0; start < length; start += batch) {
-    T values[batch];
-    BLOCKWISE_UNROLL
-    for (int i = 0; i < batch; ++i) {
-      values[i] = line[min(start + i, length - 1) * step];
-    }
-    BLOCKWISE_UNROLL
-    for (int i = 0; i < batch; ++i) {
-      if (start + i < length) {
-        held = std::isnan(values[i]) ? held : values[i];
-        leading += std::isnan(held) ? 1 : 0;
-        first = std::isnan(first) ? held : first;
-        line[(start + i) * step] = held;
-      }
-    }
-  }
-  for (int i = 0; i < leading && leading < length; ++i) {
-    line[i * step] = first;
-  }
-}
-
-/// The same for `Width` lines side by side, in a sweep each way. The first line of cells is `rows`.
-template <int Width, class T> BLOCKWISE_INLINE void extend_lines(T* rows, int step, int length) {
-  T held[Width];
-  for (T& value : held) {
-    value = T(NAN);
-  }
-  for (int turn = 0; turn < 2 * length; ++turn) {
-    T* row = rows + (turn < length ? turn : 2 * length - 1 - turn) * step;
-    for (int x = 0; x < Width; ++x) {
-      row[x] = held[x] = std::isnan(row[x]) ? held[x] : row[x];
-    }
-  }
-}
-
-/// Collective. Copies a block that has ordinary values to `tile`, with each special value replaced
-/// by an ordinary neighbour, so that the transform meets no cliff.
-template <class T, class Shape, class Team>
-BLOCKWISE_INLINE void smooth_over_specials(Team& team, const BlockRef<const T, Shape>& block,
-                                           const Tolerance<T>& tolerance, T* tile) {
-  const BlockRef<T, Shape> copy = block.in_tile(tile);
-  const Tolerance<T> limits = tolerance; // which no store to the tile can change
-  const Cell last = block.last_cell();
-  for (int x = last.x + 1 + team.rank(); x < block.extent[0]; x += Team::size) {
-    copy[{x, last.y, last.z}] = T(NAN); // the end of a run's last row
-  }
-  block.for_each_cell(team, [&](Cell cell) {
-    const T value = block[cell];
-    copy[cell] = limits.is_special(value) ? T(NAN) : value;
-  });
-  BLOCKWISE_UNROLL
-  for (int axis = 2; axis >= 0; --axis) {
-    const int inner = axis == 0 ? 1 : 0;
-    const int outer = axis == 2 ? 1 : 2;
-    team.barrier();
-    if (Team::size == 1 && axis > 0) {
-      for (int i = 0; block.extent[axis] > 1 && i < block.extent[outer]; ++i) {
-        extend_lines<Shape::x>(tile + i * copy.stride[outer], int(copy.stride[axis]),
-                               block.extent[axis]);
-      }
-      continue;
-    }
-    // By now a cell is NaN only if all at its x are.
-    bool has_gaps = axis > 0;
-    for (int x = 0; x < block.extent[0] && axis == 0; ++x) {
-      has_gaps |= std::isnan(tile[x]);
-    }
-    team.barrier();
-    for (int line = team.rank();
-         has_gaps && block.extent[axis] > 1 && line < block.extent[inner] * block.extent[outer];
-         line += Team::size) {
-      const int64_t start = line % block.extent[inner] * copy.stride[inner] +
-                            line / block.extent[inner] * copy.stride[outer];
-      extend_line(tile + start, int(copy.stride[axis]), block.extent[axis]);
-    }
-  }
-  team.barrier();
 }
 
 /// The size of the mask at `cursor`, or 0 if it is malformed.

@@ -45,7 +45,7 @@ BLOCKWISE_INLINE double copy_sign(double a, double sign) { return ::copysign(a, 
 /// With a NaN, either argument may come back.
 template <class T> BLOCKWISE_INLINE T smaller(T a, T b) {
 #if defined(BLOCKWISE_DEVICE_PASS)
-  return ::min(a, b);
+  return std::is_same_v<T, double> ? min(a, b) : ::min(a, b); // 3 instructions for 9
 #else
   return min(a, b);
 #endif
@@ -53,7 +53,7 @@ template <class T> BLOCKWISE_INLINE T smaller(T a, T b) {
 
 template <class T> BLOCKWISE_INLINE T larger(T a, T b) {
 #if defined(BLOCKWISE_DEVICE_PASS)
-  return ::max(a, b);
+  return std::is_same_v<T, double> ? max(a, b) : ::max(a, b);
 #else
   return max(a, b);
 #endif
