@@ -60,6 +60,7 @@ foreach(backend IN LISTS blockwise_backends)
     sparse/inserts.cpp
     sparse/regions.cpp
     sparse/stencils.cpp
+    sparse/table.cpp
     tools/conduct.cpp
     tools/out_of_memory.cpp
     wavelet/wavelet.cpp)
