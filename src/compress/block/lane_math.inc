@@ -59,20 +59,24 @@ BLOCKWISE_INLINE V biased_magnitude(V coefficient, const Quantiser<T>& quantiser
   return fused(magnitude(coefficient), splat<V>(quantiser.scale), splat<V>(quantiser.rounding));
 }
 
-/// Returns 0, 1, 2, 3 ... for 0, -1, 1, -2 ... The limit keeps the sum of a group in range.
+/// The same with its sign. The limit keeps the sum of a group in range.
 template <class V, class T>
-BLOCKWISE_INLINE auto quantise(V coefficient, const Quantiser<T>& quantiser) {
+BLOCKWISE_INLINE V biased(V coefficient, const Quantiser<T>& quantiser) {
   const V limit = splat<V>(sizeof(T) == 4 ? 0x1p27 : 0x1p50);
-  const auto steps = truncated(smaller(biased_magnitude(coefficient, quantiser), limit));
-  using Integers = std::remove_const_t<decltype(steps)>;
-  return larger(steps + steps + sign_mask(coefficient), splat<Integers>(0));
+  return copy_sign(smaller(biased_magnitude(coefficient, quantiser), limit), coefficient);
 }
 
-template <class Integers> BLOCKWISE_INLINE auto dequantise(Integers folded) {
+/// Truncates, and returns 0, 1, 2, 3 ... for 0, -1, 1, -2 ...
+template <class V> BLOCKWISE_INLINE auto fold(V steps) {
+  const auto whole = truncated(steps);
+  return (whole + whole) ^ sign_mask(whole);
+}
+
+template <class Integers> BLOCKWISE_INLINE auto unfold(Integers folded) {
   return to_real(halved(folded) ^ (splat<Integers>(0) - (folded & splat<Integers>(1))));
 }
 
-/// Adds the square of the error that `quantise` would make in PSNR mode, at a scale of 1.
+/// Adds the square of the error that quantising would make in PSNR mode, at a scale of 1.
 template <class V> BLOCKWISE_INLINE V add_distortion(V sum, V coefficient) {
   const V error =
       magnitude(coefficient) - whole_part(magnitude(coefficient) + splat<V>(psnr_rounding));

@@ -54,7 +54,7 @@ public:
     return uint32_t(sums[0] * distortion_units) + uint32_t(sums[1] * distortion_units);
   }
 
-  /// The folded coefficients take the registers of the real ones.
+  /// The coefficients stay real. The coder and the check each truncate them.
   BLOCKWISE_DEVICE void quantise(const Quantiser<T>& quantiser) {
     m_occupied = 0;
     BLOCKWISE_UNROLL
@@ -68,7 +68,7 @@ public:
         m_occupied |= 1U << g;
         BLOCKWISE_UNROLL
         for (int i = 0; i < group_size; ++i) {
-          m_values[slot(g, i)] = bit_cast<T>(scalar::quantise(m_values[slot(g, i)], quantiser));
+          m_values[slot(g, i)] = scalar::biased(m_values[slot(g, i)], quantiser);
         }
       } else {
         BLOCKWISE_UNROLL
@@ -85,7 +85,7 @@ public:
 
   [[nodiscard]] BLOCKWISE_DEVICE GroupSize<Folded> group_size_of(int /*column*/, int g) const {
     Group<Folded> group;
-    get_group(g, group);
+    fold_group(g, group);
     return scalar::classify(group);
   }
 
@@ -93,7 +93,7 @@ public:
   BLOCKWISE_DEVICE void write(int /*column*/, int g, int group_class, Writer& unary,
                               Writer& plain) const {
     Group<Folded> group;
-    get_group(g, group);
+    fold_group(g, group);
     write_group(
         group_class, scalar::pack(group, Folded(group_class)), [&](int i) { return group[i]; },
         unary, plain);
@@ -103,7 +103,7 @@ public:
     m_occupied |= 1U << g;
     BLOCKWISE_UNROLL
     for (int i = 0; i < group_size; ++i) {
-      m_values[slot(g, i)] = scalar::dequantise(SignedOf<T>(group[i]));
+      m_values[slot(g, i)] = scalar::unfold(SignedOf<T>(group[i]));
     }
   }
 
@@ -111,7 +111,7 @@ public:
   BLOCKWISE_DEVICE void check(const BlockRef<const T, Shape>& source,
                               const PayloadHeader<T>& header, T bound, T fill,
                               typename Team::template Owned<Misses>& misses) {
-    dequantise();
+    truncate();
     inverse(source.extent, header.lattice);
     uint64_t like_fill = 0;
     if (!std::isnan(fill)) {
@@ -214,11 +214,11 @@ private:
 
   /// `g` need not be a constant, although the indices of registers must be.
   template <int First = 0, int Count = groups_per_column>
-  BLOCKWISE_DEVICE void get_group(int g, Group<Folded>& group) const {
+  BLOCKWISE_DEVICE void get_group(int g, Group<T>& group) const {
     if constexpr (Count == 1) {
       BLOCKWISE_UNROLL
       for (int i = 0; i < group_size; ++i) {
-        group[i] = bit_cast<Folded>(m_values[slot(First, i)]);
+        group[i] = m_values[slot(First, i)];
       }
     } else if (g < First + Count / 2) {
       get_group<First, Count / 2>(g, group);
@@ -227,13 +227,21 @@ private:
     }
   }
 
-  BLOCKWISE_DEVICE void dequantise() {
+  BLOCKWISE_DEVICE void fold_group(int g, Group<Folded>& group) const {
+    Group<T> steps;
+    get_group(g, steps);
+    BLOCKWISE_UNROLL
+    for (int i = 0; i < group_size; ++i) {
+      group[i] = Folded(scalar::fold(steps[i]));
+    }
+  }
+
+  BLOCKWISE_DEVICE void truncate() {
     BLOCKWISE_UNROLL
     for (int g = 0; g < groups_per_column; ++g) {
-      if ((m_occupied >> g & 1) != 0) {
-        Group<Folded> group;
-        get_group(g, group);
-        set_group(0, g, group);
+      BLOCKWISE_UNROLL
+      for (int i = 0; i < group_size && (m_occupied >> g & 1) != 0; ++i) {
+        m_values[slot(g, i)] = scalar::whole_part(m_values[slot(g, i)]);
       }
     }
   }

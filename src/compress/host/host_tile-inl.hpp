@@ -293,7 +293,7 @@ private:
     }
     Group<U> group;
     for (int i = 0; i < group_size; ++i) {
-      const I folded = HWY_NAMESPACE::quantise(hn::Load(tag, m_values + cell(i)), quantiser);
+      const I folded = fold(biased(hn::Load(tag, m_values + cell(i)), quantiser));
       hn::Store(folded, integer_tag, m_folded + cell(i));
       group[i] = hn::BitCast(bits_tag, folded);
     }
@@ -348,7 +348,7 @@ private:
           const auto stored = hn::TestBit(occupied, splat<I>(1 << g));
           const int first = at(0, z + 4 * g) + i;
           for (int cell = first; cell < first + 4 * plane; cell += plane) {
-            hn::Store(some ? dequantise(hn::MaskedLoad(stored, integer_tag, m_folded + cell))
+            hn::Store(some ? unfold(hn::MaskedLoad(stored, integer_tag, m_folded + cell))
                            : hn::Zero(tag),
                       tag, m_values + cell);
           }
