@@ -13,7 +13,7 @@ blockwise_host_only(bench_host)
 blockwise_warnings(bench_host)
 
 add_executable(blockwise_bench breadth.cpp compare.cpp compress.cpp erf.cpp io.cpp main.cpp random.cpp
-                               ratio.cpp snapshot.cpp sort/in_kernels.cpp sort/segments.cpp
+                               ratio.cpp sizes.cpp snapshot.cpp sort/in_kernels.cpp sort/segments.cpp
                                sparse/grids.cpp sparse/inserts.cpp wavelet.cpp)
 target_link_libraries(blockwise_bench PRIVATE blockwise bench_host hwy::hwy_contrib)
 target_include_directories(blockwise_bench PRIVATE ${PROJECT_SOURCE_DIR}/examples)

@@ -7,6 +7,7 @@ int main(int argc, char** argv) {
     bench::add_compress_cases();
     bench::add_ratio_cases();
     bench::add_breadth_cases();
+    bench::add_size_cases();
     bench::add_language_cases();
     bench::add_kernel_sort_cases();
     bench::add_segment_sort_cases();

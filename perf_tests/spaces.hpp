@@ -27,6 +27,7 @@ void add_wavelet_cases();
 void add_compress_cases();
 void add_ratio_cases();
 void add_breadth_cases();
+void add_size_cases();
 void add_language_cases();
 void add_kernel_sort_cases();
 void add_segment_sort_cases();
