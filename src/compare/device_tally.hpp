@@ -4,6 +4,8 @@
 #include "backend/device_hints.hpp"
 #include "compare/scalar_measure.hpp"
 
+#include <blockwise/detail/backend/memory_hints.hpp>
+
 namespace blockwise::detail::comparing::device {
 
 using namespace one;
@@ -32,7 +34,7 @@ template <Form F> BLOCKWISE_DEVICE Batch tally_carefully(const Job& job, Share s
       const T* cells = static_cast<const T*>(operand.data) + cell;
       if (step == share.width && share.width >= threads_in_sector) {
         // Registers hold too few of these loads to keep the memory busy while the threads work.
-        prefetch(cells + share.lane * (depth - 1) + bytes_under_way / sizeof(T) * share.width);
+        fetch_early(cells + share.lane * (depth - 1) + bytes_under_way / sizeof(T) * share.width);
       }
       T values[depth];
       BLOCKWISE_UNROLL

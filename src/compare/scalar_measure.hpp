@@ -25,9 +25,6 @@ template <class V, class U> BLOCKWISE_INLINE V as_double(U whole) { return V(who
 BLOCKWISE_INLINE double larger_where(bool mask, double old, double a) {
   return mask && old < a ? a : old;
 }
-// The built-in ones of a GPU spend two more instructions on NaN.
-BLOCKWISE_INLINE double smaller(double a, double b) { return min(a, b); }
-BLOCKWISE_INLINE double larger(double a, double b) { return max(a, b); }
 using scalar::larger;
 using scalar::smaller;
 

@@ -47,7 +47,7 @@ private:
   static constexpr int slack = 32 * lanes_of<Wide>;
 
   void look_ahead(const TilePlace& next) {
-    if (m_pass.stride[0] > widest_spacing) {
+    if (m_pass.stride[0] < 1 || m_pass.stride[0] > widest_spacing) {
       return;
     }
     const int spacing = int(m_pass.stride[0]);

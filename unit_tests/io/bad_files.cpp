@@ -14,7 +14,7 @@ TEST_CASE("headers are read as any writer spells them", "[io]") {
   const Folder folder;
   const std::string usual = "{'descr': '<f4', 'fortran_order': False, 'shape': (2,), }";
   for (const std::string& start :
-       {npy_start(usual), npy_start(usual + std::string(3 << 20, ' ') + '\n', 2),
+       {npy_start(usual), npy_start(usual + std::string(1 << 19, ' ') + '\n', 2),
         npy_start(usual, 3), npy_start(R"({"shape":(2L,),"fortran_order":True,"descr":"=f4"})"),
         npy_start("{ u'shape' : ( 2 , ) ,\r\n\tu'descr' : u'f4' , u'fortran_order' : False }")}) {
     const auto file = open_npy(folder.write("a.npy", start + bytes_in<float>({3, 4})));

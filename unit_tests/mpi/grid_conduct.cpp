@@ -119,8 +119,8 @@ TEST_CASE("A call that staged edits refuse leaves them for the flush", "[grid]")
   line.reserve_edits(Exec(), 1);
   const Line::Editor editor = line.editor();
   launch(
-      int(group.rank == 0), KOKKOS_LAMBDA(int64_t) { editor.insert({1}, 5.F); });
-  CHECK_THROWS_AS(line.insert(Exec(), placed<Coord<1>>({{2}}), placed<float>({6})),
+      int(group.rank == 0), KOKKOS_LAMBDA(int64_t) { editor.insert({-1}, 5.F); });
+  CHECK_THROWS_AS(line.insert(Exec(), placed<Coord<1>>({{-2}}), placed<float>({6})),
                   blockwise::Error);
   line.flush(Exec());
   CHECK(line.total_cell_count(Exec()) == 1);

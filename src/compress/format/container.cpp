@@ -225,7 +225,7 @@ void ContainerWriter::add(const std::vector<int64_t>& origin, const uint8_t* par
     // The axes are part of the seed, which is a term of each block's checksum.
     std::vector<uint32_t> index(index_words(own.box));
     const uint64_t index_bytes = index.size() * word_bytes;
-    std::memcpy(index.data(), part + own.offset, index_bytes);
+    std::copy_n(part + own.offset, index_bytes, reinterpret_cast<uint8_t*>(index.data()));
     for (std::size_t i = IndexEntry::words - 1; i < index.size(); i += IndexEntry::words) {
       index[i] += record.box.seed - own.box.seed;
     }
