@@ -61,6 +61,16 @@ template <bool Uses, class Term, class Use> struct ScanKernel {
 
 #endif
 
+inline constexpr int most_scan_teams = 1024;
+
+/// All the memory that `enumerate` needs on a GPU.
+template <class Exec> uint64_t* scan_sums(const Exec& exec, StoreOf<Exec>& store) {
+  uint64_t* sums = nullptr;
+  lend_from(exec, store.cache.sums, "blockwise::sparse::sums",
+            [&](auto take) { take(sums, runs_on_host<Exec> ? 0 : 1 + most_scan_teams); });
+  return sums;
+}
+
 /// Calls `use(i, sum of the terms before i, term(i))` once for each `i < count`, and returns the
 /// sum of all. Fences.
 template <class Exec, class Term, class Use>
@@ -80,12 +90,9 @@ uint64_t enumerate(const char* label, const Exec& exec, [[maybe_unused]] StoreOf
         total);
   } else if (count > 0) {
 #if defined(BLOCKWISE_ENABLE_DEVICE)
-    constexpr int most_teams = 1024;
     constexpr int64_t round = 1024;
-    uint64_t* sums = nullptr;
-    lend_from(exec, store.cache.sums, "blockwise::sparse::sums",
-              [&](auto take) { take(sums, 1 + most_teams); });
-    const int64_t stretch = ceil_div(count, most_teams * round) * round;
+    uint64_t* sums = scan_sums(exec, store);
+    const int64_t stretch = ceil_div(count, most_scan_teams * round) * round;
     const auto teams = int(ceil_div(count, stretch));
     if (teams > 1) {
       launch_teams(label, exec, teams,

@@ -28,6 +28,7 @@ template <class Exec> uint32_t* Removal<Exec>::marks(const Exec& exec, StoreOf<E
 
 template <class Exec>
 int* Removal<Exec>::scratch(const Exec& exec, StoreOf<Exec>& store, int64_t count) {
+  scan_sums(exec, store);
   int* numbers = nullptr;
   lend_from(exec, store.cache.freeing, "blockwise::sparse::freeing",
             [&](auto take) { take(numbers, 2 * count); });
