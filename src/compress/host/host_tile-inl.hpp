@@ -8,16 +8,13 @@
 
 #include "backend/host_team.hpp"
 #include "compress/block/block_encoder.hpp"
-#include "compress/block/scalar_math.hpp"
-#include "rows/host_transpose.hpp"
+#include "compress/host/block_mover-inl.hpp"
 #include "wavelet/simd_lines-inl.hpp"
 
 #include <algorithm>
 
 HWY_BEFORE_NAMESPACE();
 namespace blockwise::detail::HWY_NAMESPACE {
-
-#include "compress/block/lane_math.inc"
 
 template <class T, class TileShape> class HostTile {
 public:
@@ -31,54 +28,11 @@ public:
       : m_values(memory), m_original(memory + padded_cells),
         m_folded(reinterpret_cast<SignedOf<T>*>(memory + 2 * padded_cells)) {}
 
-  /// The next block comes into cache while this one is transformed.
-  template <class Queue> void look_ahead(const Queue& queue) {
-    m_in_cache = std::exchange(m_expects, false) && m_ahead.done();
-    m_ahead = {};
-    if (const auto* ticket = queue.upcoming(); ticket != nullptr && ticket->block.stride[0] == 1) {
-      const auto& block = ticket->block;
-      m_expects = true;
-      constexpr bool flat = Shape::y == 1;
-      m_ahead = {&block[{0, 0, 0}], block.stride[flat ? 2 : 1], block.stride[2],
-                 block.extent[0],   block.extent[flat ? 2 : 1], flat ? 1 : block.extent[2],
-                 flat ? 2.F : 3.F};
-    }
-  }
+  template <class Queue> void look_ahead(const Queue& queue) { m_mover.look_ahead(queue); }
 
   /// Keeps a copy of the block, which `forward` and `check` then read.
   Span<T> load(Team& /*team*/, const BlockRef<const T, Shape>& block) {
-    const T filler = block[block.last_cell()];
-    const V start = splat<V>(filler);
-    SpanLanes<V> spans[2] = {{start, start, hn::Zero(tag)}, {start, start, hn::Zero(tag)}};
-    const bool dense = block.whole && block.stride[0] == 1;
-    const int rows = block.extent[1];
-    const int64_t row_step = block.stride[1];
-    for (int z = 0; z < block.extent[2]; ++z) {
-      T* copy = m_original + at(0, z);
-      const T* row = &block[{0, 0, z}];
-      for (int y = 0; !dense && y < rows; ++y) {
-        const int width = block.window.in_row(y, z).end;
-        copy_row(tag, row + y * row_step, block.stride[0], copy + at(y, 0), 1, width);
-        std::fill(copy + at(y, 0) + width, copy + at(y + 1, 0), filler);
-      }
-      const int64_t step = dense ? row_step : Shape::x;
-      row = dense ? row : copy;
-      for (int y = 0; y < rows; ++y, row += step, copy += Shape::x) {
-        if (!m_in_cache) {
-          prefetch_row(block, y, z);
-        }
-        for (int x = 0; x < Shape::x; x += lanes) {
-          const V value = hn::LoadU(tag, row + x);
-          spans[x / lanes % 2].include(value);
-          hn::Store(value, tag, copy + x);
-        }
-      }
-    }
-    if (!hn::AllTrue(tag, spans[0].probe == spans[1].probe)) {
-      return {-T(INFINITY), T(INFINITY)};
-    }
-    return {hn::GetLane(hn::MinOfLanes(tag, smaller(spans[0].low, spans[1].low))),
-            hn::GetLane(hn::MaxOfLanes(tag, larger(spans[0].high, spans[1].high)))};
+    return m_mover.load(block, m_original);
   }
 
   void forward(T centre, T inverse_step, const Extent& extent) {
@@ -227,11 +181,11 @@ public:
     });
   }
 
-  void store(const BlockRef<T, Shape>& block) const { store_rows<1>(block, m_values); }
+  void store(const BlockRef<T, Shape>& block) const { m_mover.template store<1>(block, m_values); }
 
   void fill(const BlockRef<T, Shape>& block, T value) {
     std::fill_n(m_values, Shape::x, value);
-    store_rows<0>(block, m_values);
+    m_mover.template store<0>(block, m_values);
   }
 
   uint32_t* word_per_thread() { return m_bits; }
@@ -247,11 +201,11 @@ private:
   static constexpr hn::RebindToSigned<Tag> integer_tag{};
   static constexpr int lanes = lanes_of<Tag>;
 
-  // A cache line of padding keeps the values of a line along z out of one another's cache sets.
-  static constexpr int plane = Shape::x * Shape::y + 64 / int(sizeof(T));
+  using Mover = BlockMover<T, Shape>;
+  static constexpr int plane = Mover::plane;
   static constexpr int padded_cells = plane * Shape::z;
 
-  static constexpr int at(int y, int z) { return y * Shape::x + z * plane; }
+  static constexpr int at(int y, int z) { return Mover::at(y, z); }
 
   static constexpr int per_chunk = Shape::x * Shape::y / 2; ///< columns for each 32 z
 
@@ -317,19 +271,19 @@ private:
     const int count = Shape::y == 1               ? min(64, extent[2] - z)
                       : Way == Direction::forward ? Shape::y
                                                   : extent[1];
-    transform_along<Way>(tag, rows, count, 1, {extent[0], Shape::x}, m_ahead);
+    transform_along<Way>(tag, rows, count, 1, {extent[0], Shape::x}, m_mover.ahead());
   }
 
   template <Direction Way> void along_y(int z, const Extent& extent) {
     // The halves of the rows stand in for layers.
     const Rows<T> rows{m_values + at(0, z), Shape::x, Shape::x / 2};
     transform_across<Way>(tag, rows, rows, Shape::x / 2, extent[0] > Shape::x / 2 ? 2 : 1,
-                          {extent[1], Shape::y}, m_ahead);
+                          {extent[1], Shape::y}, m_mover.ahead());
   }
 
   template <Direction Way> void along_z(int first, int width, const Extent& extent) {
     const Rows<T> rows{m_values + first, plane, 0};
-    transform_across<Way>(tag, rows, rows, width, 1, {extent[2], Shape::z}, m_ahead);
+    transform_across<Way>(tag, rows, rows, width, 1, {extent[2], Shape::z}, m_mover.ahead());
   }
 
   /// Dequantises a vector of lines at a time, and transforms it unless it is all zero.
@@ -396,53 +350,8 @@ private:
     }
   }
 
-  /// Rows are too short and too far apart for the hardware to foresee.
-  template <class U> static void prefetch_row(const BlockRef<U, Shape>& block, int y, int z) {
-    constexpr int planes_ahead = Shape::y > 1 ? 1 : 8;
-    for (int x = 0; x < Shape::x && z + planes_ahead < block.window.along[2].end;
-         x += host::cache_line / int(sizeof(T))) {
-      __builtin_prefetch(host::opaque(&block[{x, y, z + planes_ahead}]));
-    }
-  }
-
-  /// Into a field of the other layout. A run never gets here, since its z steps over whole rows.
-  static bool store_transposed(const BlockRef<T, Shape>& block, const T* values, int row_step) {
-    const auto& [xs, ys, zs] = block.window.along;
-    const Transposition shape{sizeof(T), xs.end - xs.begin, zs.end - zs.begin, row_step * plane,
-                              block.stride[0]};
-    for (int y = ys.begin; y < ys.end && shape.suits_tiles(); ++y) {
-      transpose(shape, values + row_step * at(y, zs.begin) + xs.begin,
-                &block[{xs.begin, y, zs.begin}]);
-    }
-    return shape.suits_tiles();
-  }
-
-  /// With a `RowStep` of 0, every row gets the first row of `values`.
-  template <int RowStep> void store_rows(const BlockRef<T, Shape>& block, const T* values) const {
-    if (block.stride[2] == 1 && store_transposed(block, values, RowStep)) {
-      return;
-    }
-    const bool dense = block.whole && block.stride[0] == 1;
-    for (int z = block.window.along[2].begin; z < block.window.along[2].end; ++z) {
-      for (int y = block.window.along[1].begin; y < block.window.along[1].end; ++y) {
-        const T* row = values + RowStep * at(y, z);
-        if (!m_in_cache) {
-          prefetch_row(block, y, z);
-        }
-        if (dense) {
-          copy_row(tag, row, 1, &block[{0, y, z}], 1, Shape::x);
-        } else if (const Interval xs = block.window.in_row(y, z); xs.begin < xs.end) {
-          copy_row(tag, row + xs.begin, 1, &block[{xs.begin, y, z}], block.stride[0],
-                   xs.end - xs.begin);
-        }
-      }
-    }
-  }
-
-  host::Lookahead m_ahead;
-  bool m_expects = false;  ///< the lookahead has a block
-  bool m_in_cache = false; ///< it brought in all of this one
-  bool m_lacks_z = false;  ///< the forward transform has yet to go along z
+  Mover m_mover;
+  bool m_lacks_z = false; ///< the forward transform has yet to go along z
   const Extent* m_extent = nullptr;
   T* m_values;
   T* m_original;
