@@ -3,6 +3,7 @@
 
 import argparse
 import json
+import math
 from collections import defaultdict
 from pathlib import Path
 
@@ -11,10 +12,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter
 
 OURS = "Blockwise"
+UNITS = ("GB/s", "ratio")
 TITLES = {"Cuda": "GPU", "HIP": "GPU", "Serial": "One core"}
 
-# By panel, codec and bound, and then by unit.
-Points = dict[str, dict[str, dict[str, dict[str, float]]]]
+Codecs = dict[str, dict[str, dict[str, float]]]  # by codec and bound, and then by unit
+Points = dict[str, Codecs]  # by panel
 
 
 def read_points(paths: list[Path]) -> Points:
@@ -29,6 +31,16 @@ def read_points(paths: list[Path]) -> Points:
     return points
 
 
+def best_modes(codecs: Codecs) -> list[str]:
+    """Of a codec with many modes, only the fastest and the smallest are drawn."""
+
+    def best(family: str, unit: str) -> str:
+        modes = (name for name in codecs if name.split()[0] == family)
+        return max(modes, key=lambda name: math.prod(at[unit] for at in codecs[name].values()))
+
+    return [name for name in codecs if any(name == best(name.split()[0], unit) for unit in UNITS)]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("picture", help="the file to write")
@@ -41,8 +53,8 @@ def main() -> None:
     figure = Figure(figsize=(4.8 * len(points), 3.8), layout="constrained")
     panels = figure.subplots(1, len(points), squeeze=False)[0]
     for panel, (title, codecs) in zip(panels, points.items()):
-        for codec, bounds in codecs.items():
-            speeds, ratios = ([at[unit] for at in bounds.values()] for unit in ("GB/s", "ratio"))
+        for codec in best_modes(codecs):
+            speeds, ratios = ([at[unit] for at in codecs[codec].values()] for unit in UNITS)
             panel.loglog(speeds, ratios, "o-", label=codec, linewidth=3 if codec == OURS else 1)
         for bound, at in codecs[OURS].items():
             panel.annotate(bound, (at["GB/s"], at["ratio"]), (7, -9), textcoords="offset points")

@@ -9,27 +9,41 @@
 namespace blockwise::detail::device {
 namespace {
 
+bool is_thin_along(int axis, const Pass& pass) {
+  return pass.edge[axis] > 1 && pass.extent[axis] < shortest_block_edge;
+}
+
 /// A tile then holds more blocks of a thin field, and their short lines take short code.
 Pass with_thin_edges(Pass pass) {
-  for (int axis = 0; axis < 3; ++axis) {
-    if (pass.edge[axis] > 1 && pass.extent[axis] <= thin_edge) {
+  for (int axis = 0; axis < 3 && pass.longest_edge() <= longest_thin_block; ++axis) {
+    if (is_thin_along(axis, pass) && pass.extent[axis] <= thin_edge) {
       pass.edge[axis] = thin_edge;
     }
   }
   return pass;
 }
 
-template <Direction Way, class T, int Capacity = shortest_block_edge>
+template <class Kernel, class T>
 void launch_tiles(const DeviceSpace& exec, T* data, const Pass& pass) {
-  if constexpr (Capacity < longest_line) {
-    if (pass.longest_edge() > Capacity ||
-        pass.edge[0] * pass.edge[1] * pass.edge[2] > TileKernel<Way, T, Capacity>::cells) {
-      return launch_tiles<Way, T, 2 * Capacity>(exec, data, pass);
-    }
-  }
-  using Kernel = TileKernel<Way, T, Capacity>;
   const Tiling tiling = choose_tiling(pass, 32, Kernel::cells);
   launch_teams("blockwise::wavelet::tiles", exec, int(tiling.total()), Kernel{data, pass, tiling});
+}
+
+template <Direction Way, class T, int Capacity = shortest_block_edge>
+void launch_fitting(const DeviceSpace& exec, T* data, const Pass& pass) {
+  using Kernel = TileKernel<Way, T, Capacity>;
+  if constexpr (Capacity < longest_line) {
+    if (pass.longest_edge() > Capacity ||
+        pass.edge[0] * pass.edge[1] * pass.edge[2] > Kernel::cells) {
+      return launch_fitting<Way, T, 2 * Capacity>(exec, data, pass);
+    }
+  }
+  if constexpr (Capacity <= longest_thin_block) {
+    if (is_thin_along(0, pass) || is_thin_along(1, pass) || is_thin_along(2, pass)) {
+      return launch_tiles<TileKernel<Way, T, Capacity, true>>(exec, data, pass);
+    }
+  }
+  launch_tiles<Kernel>(exec, data, pass);
 }
 
 template <Direction Way, class T> void launch(const DeviceSpace& exec, T* data, const Pass& pass) {
@@ -57,7 +71,7 @@ template <Direction Way, class T> void launch(const DeviceSpace& exec, T* data, 
     return;
   }
   for (const Pass& step : split_to_fit(with_thin_edges(pass), largest_device_tile<T>)) {
-    launch_tiles<Way>(exec, data, step);
+    launch_fitting<Way>(exec, data, step);
   }
 }
 

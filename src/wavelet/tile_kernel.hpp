@@ -9,9 +9,10 @@ namespace blockwise::detail {
 template <class T> inline constexpr int largest_device_tile = 32768 / int(sizeof(T));
 
 inline constexpr int thin_edge = 4;
+inline constexpr int longest_thin_block = 32;
 
-/// `Capacity` is the longest edge of a block.
-template <Direction Way, class T, int Capacity> struct TileKernel {
+/// `Capacity` is the longest edge of a block. The code for a `Thin` field would slow others by 4%.
+template <Direction Way, class T, int Capacity, bool Thin = false> struct TileKernel {
   static constexpr int cells = largest_device_tile<T> / (Capacity == 8 ? 2 : 1);
   static constexpr int samples = min(Capacity, 32); ///< of a line, in one thread
   static constexpr int parts = Capacity / samples;
@@ -26,7 +27,7 @@ template <Direction Way, class T, int Capacity> struct TileKernel {
 
   BLOCKWISE_DEVICE void operator()(Team& /*team*/, int index) const {
     const TilePlace place = place_of(pass, tiling, uint32_t(index));
-    const int pitch = tiling.edge[0] == thin_edge ? place.extent[0] : tiling.edge[0] + 1;
+    const int pitch = Thin && tiling.edge[0] == thin_edge ? place.extent[0] : tiling.edge[0] + 1;
     const Grid<int64_t> field{data + place.offset,
                               {pass.stride[0], pass.stride[1], pass.stride[2]}};
     const Grid<int> buffer{team_storage<Storage>().values, {1, pitch, pitch * tiling.edge[1]}};
@@ -91,9 +92,9 @@ private:
       } else if (n == Capacity) {
         scalar::transform_line<Way, Capacity>(from, source.step[Axis], to, target.step[Axis],
                                               Capacity);
-      } else if (edge == thin_edge) {
+      } else if (Thin && edge == thin_edge) {
         scalar::transform_line<Way, thin_edge>(from, source.step[Axis], to, target.step[Axis], n);
-      } else if (Capacity > 8 && edge == 8) {
+      } else if (Thin && Capacity > 8 && edge == 8) {
         scalar::transform_line<Way, 8>(from, source.step[Axis], to, target.step[Axis], n);
       } else {
         scalar::transform_line<Way, Capacity>(from, source.step[Axis], to, target.step[Axis], n);
