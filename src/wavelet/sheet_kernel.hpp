@@ -6,11 +6,14 @@
 
 namespace blockwise::detail {
 
+/// One for both directions, or hipcc would give each kernel the other's too.
+template <class T> struct SheetRoom {
+  SheetStorage<T> transform;
+};
+
 /// Loads columns and stores strips, in either direction. The sheet's z is the pass's y.
 template <Direction Way, class T> struct SheetKernel {
-  struct Room {
-    SheetStorage<T> transform;
-  };
+  using Room = SheetRoom<T>;
   using Sheet = RegisterSheet<T, Room>;
   using Team = typename Sheet::Team;
   static constexpr int team_size = Sheet::team_size;
