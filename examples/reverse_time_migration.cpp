@@ -48,7 +48,7 @@ void migrate(const Traces& shot, const Traces& echoes, const Section& earth, Sna
     backward.advance(echoes, step);
     if (step % every == 0) {
       snapshots.get(step, incident);
-      const Section returned = backward.pressure();
+      const Section& returned = backward.pressure();
       for_inner_cells(
           "correlate", image, KOKKOS_LAMBDA(int z, int x) {
             image(z, x) += float(z - surface) * incident(z, x) * returned(z, x);

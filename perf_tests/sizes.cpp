@@ -14,7 +14,7 @@ namespace {
 using std::int64_t;
 
 template <class Exec> Flat<Exec, int64_t> multiples(int64_t count, int64_t step) {
-  const Flat<Exec, int64_t> values("multiples", count);
+  Flat<Exec, int64_t> values("multiples", count);
   Kokkos::parallel_for(
       "multiples", Range<Exec>(0, count), KOKKOS_LAMBDA(int64_t i) { values(i) = i * step; });
   return values;

@@ -48,7 +48,7 @@ void ParallelFile::write(std::uint64_t offset, std::uint64_t bytes, const void* 
     MPI_Status status{};
     errno = 0;
     const int code = MPI_File_write_at(
-        m_handle, MPI_Offset(offset + done), static_cast<const char*>(source) + done,
+        m_handle, MPI_Offset(offset) + MPI_Offset(done), static_cast<const char*>(source) + done,
         int(std::min(bytes - done, most_at_once)), MPI_BYTE, &status);
     const int cause = errno;
     m_ranks.check(code, m_action);
