@@ -66,7 +66,7 @@ public:
   Pieces(const ArrayShape& whole, Order order, int64_t most_cells, const PerAxis& grain)
       : m_whole(dense_shape(whole, order)), m_largest(m_whole), m_order(order) {
     m_count = m_whole.span() > 0 ? 1 : 0;
-    for (int i = whole.rank - 1; i >= 0 && m_count > 0; --i) {
+    for (int i = whole.rank - 1; i >= 0 && m_count > 0 && m_largest.span() > most_cells; --i) {
       const int axis = axis_from_fastest(i, whole.rank, order);
       int64_t& extent = m_largest.extents[axis];
       const int64_t grains = most_cells / (m_largest.span() / extent) / grain[axis];

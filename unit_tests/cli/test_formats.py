@@ -26,6 +26,11 @@ class FormatsTest(CommandCase):
             expected, _ = reference_decoder.decode(path.read_bytes())
             self.assertEqual(np.load(self.folder / "out.npy").tobytes(), expected.tobytes(), path)
 
+    def test_a_slab_that_fits_keeps_its_rows_whole(self):
+        np.save(self.folder / "in.npy", np.zeros((520, 997, 33), "f4"))
+        self.succeed("compress in.npy f.bwz --abs 1")
+        self.assertEqual(json.loads(self.succeed("info f.bwz --json"))["boxes"], 2)
+
     def test_raw_files(self):
         field = smooth((20, 33, 40))
         np.save(self.folder / "in.npy", field)
