@@ -222,16 +222,19 @@ void ContainerWriter::add(const std::vector<int64_t>& origin, const uint8_t* par
       axis = axis == no_axis ? no_axis : uint8_t(axes[axis]);
     }
     (void)complete_box(record.box, m_header.value_bytes); // it has as many blocks as before
+    m_records.push_back(record);
+    if (own.box.blocks() == 0) {
+      continue;
+    }
     // The axes are part of the seed, which is a term of each block's checksum.
     std::vector<uint32_t> index(index_words(own.box));
     const uint64_t index_bytes = index.size() * word_bytes;
-    std::copy_n(part + own.offset, index_bytes, reinterpret_cast<uint8_t*>(index.data()));
+    std::memcpy(index.data(), part + own.offset, index_bytes);
     for (std::size_t i = IndexEntry::words - 1; i < index.size(); i += IndexEntry::words) {
       index[i] += record.box.seed - own.box.seed;
     }
     m_put(record.offset, index_bytes, index.data());
     m_put(record.offset + index_bytes, own.bytes - index_bytes, part + own.offset + index_bytes);
-    m_records.push_back(record);
   }
 }
 
