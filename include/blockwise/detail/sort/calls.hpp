@@ -84,8 +84,9 @@ template <Ties Rule, class Key, class Value> constexpr std::size_t scratch_bytes
   };
   // Scratch starts at a multiple of 8, and Kokkos 5 grants a CPU team not a byte over the most.
   constexpr std::size_t lead = alignof(AnySlot) > 8 ? alignof(AnySlot) : 0;
-  const auto slots =
-      std::size_t(clamp<int64_t>(length, 0, (most_scratch_bytes - lead) / sizeof(AnySlot)));
+  const int64_t most = (most_scratch_bytes - lead) / sizeof(AnySlot);
+  const auto slots = std::size_t(
+      min(ceil_div(clamp<int64_t>(length, 0, most), most_per_lane) * most_per_lane, most));
   // Kokkos 3 hands out scratch in eights, but grants only what was asked for.
   return ceil_div(slots * sizeof(AnySlot) + lead, 8) * 8;
 }

@@ -78,10 +78,10 @@ template <class Order, class Segments> struct SortInTeams {
     const int size = int(min<int64_t>(segment.size - first, longest));
     const Lanes<portable_lane_width> lanes;
     if constexpr (has_scratch) {
-      void* slots =
-          member.team_shmem().get_shmem_aligned(size * sizeof(Slot<Order>), alignof(Slot<Order>));
+      void* slots = member.team_shmem().get_shmem_aligned(
+          member.team_size() * Order::per_lane * sizeof(Slot<Order>), alignof(Slot<Order>));
       device_team_sort<Order::per_lane>(WholeTeam<Member>{member}, lanes, order)
-          .sort_through(static_cast<Slot<Order>*>(slots), source, target, size);
+          .template sort_through<true>(static_cast<Slot<Order>*>(slots), source, target, size);
     } else {
       LaneTile<Order::per_lane, Lanes<portable_lane_width>, Order> own(lanes, order, size);
       own.sort(source, 0);

@@ -1,6 +1,7 @@
-// Sorts in a GPU team: each group of lanes sorts tiles, and a network over memory merges them.
+// Sorts in a GPU team: each group of lanes sorts tiles, which are then merged in memory.
 #pragma once
 
+#include <blockwise/detail/sort/device_path_merge.hpp>
 #include <blockwise/detail/sort/lane_sort.hpp>
 #include <blockwise/detail/sort/merge.hpp>
 #include <blockwise/detail/sort/scratch.hpp>
@@ -18,9 +19,9 @@ public:
     if (size < 2) {
       return;
     }
+    scratch.size &= -PerLane;
     if (PerLane > 2 && size <= tile() / 2) {
       if (m_team.rank() < m_lanes.size()) {
-
         with_power_of_two<2, max(PerLane / 2, 2)>(m_lanes.share_of(int(size)), [&](auto count) {
           sort_in_lanes<decltype(count)::value>(m_lanes, m_order, list, int(size));
         });
@@ -35,10 +36,16 @@ public:
     }
   }
 
-  /// The target may be the source.
-  template <class List>
+  /// The target may be the source. The slots number a multiple of `PerLane`. `Held` promises that
+  /// the team has whole groups, and a thread for every `PerLane` keys.
+  template <bool Held = false, class List>
   BLOCKWISE_DEVICE void sort_through(Slot<Order>* slots, const List& source, const List& target,
                                      int size) const {
+    if constexpr (Order::total && Group::width != any_width) {
+      if (Held || (size <= m_team.size() * PerLane && m_team.size() % Group::width == 0)) {
+        return sort_by_paths(slots, source, target, size);
+      }
+    }
     const ItemsInSlots<Order> items{slots};
     for_each_tile(size, [&](int first, int count) {
       Tile own(m_lanes, m_order, count);
@@ -53,6 +60,17 @@ private:
   using Tile = LaneTile<PerLane, Group, Order>;
 
   BLOCKWISE_DEVICE int tile() const { return PerLane * m_lanes.size(); }
+
+  template <class List>
+  BLOCKWISE_DEVICE void sort_by_paths(Slot<Order>* slots, const List& source, const List& target,
+                                      int size) const {
+    const int first = (m_team.rank() & -m_lanes.size()) * PerLane;
+    Tile own(m_lanes, m_order, clamp(size - first, 0, tile()));
+    own.sort_into_rows(source, first);
+    const PathMerge<PerLane, Team, Order> paths(m_team, m_order, slots, size);
+    paths.merge(own.row(), tile());
+    paths.write(own.row(), addressed(source), target);
+  }
 
   template <class Index, class Visit>
   BLOCKWISE_DEVICE void for_each_tile(Index size, const Visit& visit) const {

@@ -59,8 +59,16 @@ public:
 
   /// Reads and sorts the entries from `first` on.
   template <class List> BLOCKWISE_DEVICE void sort(const List& source, int first) {
-    // Here a lane holds neighbouring positions, so most steps need no other lane. It may start with
-    // any items, and reads those that lie beside its neighbours'.
+    sort_into_rows(source, first);
+    transpose();
+  }
+
+  BLOCKWISE_DEVICE auto& row() { return m_items; }
+
+  /// Like `sort`, but each lane is left with a `row` of neighbouring positions.
+  template <class List> BLOCKWISE_DEVICE void sort_into_rows(const List& source, int first) {
+    // With rows, most steps need no other lane. A lane may start with any items, and reads those
+    // that lie beside its neighbours'.
     const int lane = m_lanes.rank();
     const int count = clamp(m_size - lane * PerLane, 0, PerLane);
     if (Order::total || is_full()) {
@@ -82,7 +90,6 @@ public:
       exchange_below(half, count);
       run_network<Network::clean>(m_order, m_items, count);
     }
-    transpose();
   }
 
   /// Sorts what was read, which must fall and then rise, or be a rotation of such.

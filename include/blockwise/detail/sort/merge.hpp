@@ -26,8 +26,8 @@ public:
 
   /// Splits off the merge that makes the next `count` entries.
   template <class Less> BLOCKWISE_INLINE Merger take_front(const Less& less, int64_t count) {
-    const int64_t share = left_share(less, Keys{m_left}, m_left_end - m_left, Keys{m_right},
-                                     m_right_end - m_right, count);
+    const int64_t share = left_share(less, Keys{m_left}, int64_t(m_left_end - m_left),
+                                     Keys{m_right}, int64_t(m_right_end - m_right), count);
     Merger front = *this;
     front.m_left_end = m_left += share;
     front.m_right_end = m_right += count - share;

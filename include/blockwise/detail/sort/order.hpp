@@ -9,6 +9,8 @@ namespace blockwise::detail::sorting {
 
 enum Ties { any_order, keep_order };
 
+inline constexpr int most_per_lane = 16;
+
 /// How many values of this size fit the registers that a thread gives to a sort.
 constexpr int fitting_registers(std::size_t size, int most) {
   return most > 2 && most * size > 128 ? fitting_registers(size, most / 2) : most;
@@ -47,7 +49,7 @@ template <class Key, class Value, class Less, Ties Rule> struct Order {
   using Entry = Tagged<Key, Value>;
   using Item = Tagged<std::conditional_t<numeric, Ordinal<Key>, Key>,
                       std::conditional_t<ranked, int32_t, Value>>;
-  static constexpr int per_lane = fitting_registers(sizeof(Item), 16);
+  static constexpr int per_lane = fitting_registers(sizeof(Item), most_per_lane);
 
   Less less;
 

@@ -13,13 +13,13 @@ struct Runs {
 };
 
 /// How many of the first `count` merged keys come from the left run.
-template <class Less, class Keys>
-BLOCKWISE_INLINE int64_t left_share(const Less& less, const Keys& left, int64_t left_size,
-                                    const Keys& right, int64_t right_size, int64_t count) {
-  int64_t low = max<int64_t>(0, count - right_size);
-  int64_t high = min(count, left_size);
+template <class Less, class Keys, class Index>
+BLOCKWISE_INLINE Index left_share(const Less& less, const Keys& left, Index left_size,
+                                  const Keys& right, Index right_size, Index count) {
+  Index low = max<Index>(0, count - right_size);
+  Index high = min(count, left_size);
   while (low < high) {
-    const int64_t middle = (low + high) >> 1;
+    const Index middle = (low + high) >> 1;
     if (less(right[count - 1 - middle], left[middle])) {
       high = middle;
     } else {
