@@ -11,8 +11,10 @@
 namespace blockwise::detail {
 namespace {
 
-/// Bounds the device memory of a writer, and what a reader holds at a time.
-constexpr int64_t slab_bytes = 64 << 20;
+/// A slab is one round's share of a part, within these limits. The upper one bounds the device
+/// memory of a writer, and what a reader holds at a time.
+constexpr int64_t least_slab_bytes = 8 << 20;
+constexpr int64_t most_slab_bytes = 64 << 20;
 
 template <class T> ArrayShape array_shape(const FieldRef<T>& field) {
   ArrayShape shape{field.rank};
@@ -54,15 +56,18 @@ public:
 
   ValueRange range() {
     ValueRange range;
-    for_each_slab([&](const PerAxis& /*origin*/, const FieldRef<const T>& slab) {
-      range = merge(range, m_codec->value_range(slab, m_fill));
-    });
+    for (int round = 0; round < checkpoint_rounds; ++round) {
+      for_each_slab(round, [&](const PerAxis& /*origin*/, const FieldRef<const T>& slab) {
+        range = merge(range, m_codec->value_range(slab, m_fill));
+      });
+    }
     return range;
   }
 
-  std::vector<CodedBox> compress(const Accuracy& accuracy, const std::vector<int64_t>& corner) {
+  std::vector<CodedBox> compress(int round, const Accuracy& accuracy,
+                                 const std::vector<int64_t>& corner) {
     std::vector<CodedBox> boxes;
-    for_each_slab([&](const PerAxis& origin, const FieldRef<const T>& slab) {
+    for_each_slab(round, [&](const PerAxis& origin, const FieldRef<const T>& slab) {
       uint8_t* buffer = nullptr;
       const uint64_t capacity = max_stream_bytes(slab);
       lend_from(m_exec, m_buffer, "blockwise::checkpoint::slab",
@@ -82,14 +87,19 @@ private:
   using Memory = typename Exec::memory_space;
 
   /// With the codec planned for the slab.
-  template <class Visit> void for_each_slab(const Visit& visit) {
+  template <class Visit> void for_each_slab(int round, const Visit& visit) {
     const ArrayShape shape = array_shape(m_part);
     const Order order =
         JobSetup<T>::frame(m_part).header.first_index_fastest ? Order::fortran : Order::c;
     const std::vector<int64_t> extents(m_part.extents.begin(),
                                        m_part.extents.begin() + m_part.rank);
-    const Pieces slabs(shape, order, slab_bytes / sizeof(T), block_grain(extents, order));
-    for (int64_t number = 0; number < slabs.count(); ++number) {
+    const int64_t bytes = clamp<int64_t>(m_part.size() * sizeof(T) / checkpoint_rounds,
+                                         least_slab_bytes, most_slab_bytes);
+    const Pieces slabs(shape, order, bytes / sizeof(T), block_grain(extents, order));
+    const auto first_of = [&](int which) {
+      return ceil_div(slabs.count() * which, checkpoint_rounds);
+    };
+    for (int64_t number = first_of(round); number < first_of(round + 1); ++number) {
       const Piece piece = slabs[number];
       FieldRef<const T> slab = m_part;
       slab.data += offset_of(shape, piece.origin);
@@ -169,12 +179,9 @@ StreamInfo Checkpoint<Exec, T>::write(const Exec& exec, MPI_Comm comm, const std
     global.range = merge_over(ranks, *global.range);
   }
   Header header{};
-  std::vector<CodedBox> boxes;
-  ranks.together([&] {
-    header = header_of(part, box, global);
-    boxes = coder.compress(global, box.origin);
-  });
-  return write_boxes(ranks, path, header, boxes);
+  ranks.together([&] { header = header_of(part, box, global); });
+  return write_boxes(ranks, path, header,
+                     [&](int round) { return coder.compress(round, global, box.origin); });
 }
 
 template <class Exec, class T>

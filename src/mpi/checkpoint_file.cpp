@@ -1,7 +1,6 @@
 #include "mpi/checkpoint_file.hpp"
 
 #include "mpi/mpi_type.hpp"
-#include "mpi/parallel_file.hpp"
 #include "rows/rows.hpp"
 
 #include <blockwise/error.hpp>
@@ -67,6 +66,34 @@ bool overlap(const BoxRecord& a, const BoxRecord& b, int rank) {
        extents_text(header.extents, header.rank), " uncovered");
 }
 
+/// Sums over all ranks.
+struct Totals {
+  uint64_t bytes;
+  uint64_t blocks;
+  uint64_t first_index_fastest;
+};
+
+/// Appends the records of this rank's boxes to `placed`. They lie in the order of the ranks, after
+/// all that `totals` has counted.
+void place(const Communicator& ranks, const std::vector<CodedBox>& boxes, Totals& totals,
+           std::vector<BoxRecord>& placed) {
+  Totals own{0, 0, totals.first_index_fastest};
+  for (const CodedBox& box : boxes) {
+    own.bytes += box.record.bytes;
+    own.blocks += box.record.box.blocks();
+  }
+  Totals sum{};
+  uint64_t end = 0;
+  ranks.check(MPI_Allreduce(&own, &sum, 3, MPI_UINT64_T, MPI_SUM, ranks.get()));
+  ranks.check(MPI_Scan(&own.bytes, &end, 1, MPI_UINT64_T, MPI_SUM, ranks.get()));
+  uint64_t offset = totals.bytes + end - own.bytes;
+  for (const CodedBox& box : boxes) {
+    placed.emplace_back(box.record).offset = offset;
+    offset += box.record.bytes;
+  }
+  totals = {totals.bytes + sum.bytes, totals.blocks + sum.blocks, sum.first_index_fastest > 0};
+}
+
 } // namespace
 
 ValueRange merge_over(const Communicator& ranks, ValueRange range) {
@@ -86,46 +113,46 @@ ValueRange merge_over(const Communicator& ranks, ValueRange range) {
 }
 
 StreamInfo write_boxes(const Communicator& ranks, const std::string& path, Header header,
-                       const std::vector<CodedBox>& boxes) {
-  enum { bytes, blocks, count, first_fastest };
-  std::array<uint64_t, 4> own{0, 0, boxes.size(), uint64_t(header.first_index_fastest)};
-  for (const CodedBox& box : boxes) {
-    own[bytes] += box.record.bytes;
-    own[blocks] += box.record.box.blocks();
-  }
-  std::array<uint64_t, 4> total{};
-  uint64_t end = 0;
-  ranks.check(MPI_Allreduce(own.data(), total.data(), 4, MPI_UINT64_T, MPI_SUM, ranks.get()));
-  ranks.check(MPI_Scan(&own[bytes], &end, 1, MPI_UINT64_T, MPI_SUM, ranks.get()));
-  const uint64_t start = uint64_t(Header::words(header.rank)) * word_bytes;
-  header.first_index_fastest = total[first_fastest] > 0;
-  header.boxes = uint32_t(total[count]);
-  header.bytes = start + total[bytes] + total[count] * BoxRecord::words(header.rank) * word_bytes;
-
-  std::vector<BoxRecord> placed;
-  uint64_t offset = start + end - own[bytes];
-  for (const CodedBox& box : boxes) {
-    placed.emplace_back(box.record).offset = offset;
-    offset += box.record.bytes;
-  }
-  const Directory directory = gather(ranks, placed);
+                       const std::function<std::vector<CodedBox>(int)>& compress) {
   std::optional<OutputFile> output;
   ranks.together([&] {
     if (ranks.rank() == 0) {
-      if (!covers_once(header, directory.records)) {
-        fail_to_cover(header, directory);
-      }
       output.emplace(path);
     }
   });
-
   ParallelFile file(ranks, ranks.broadcast(output ? output->temporary_path() : ""), path);
-  ranks.together([&] {
-    for (std::size_t i = 0; i < boxes.size(); ++i) {
-      file.write(placed[i].offset, placed[i].bytes, boxes[i].stream.get() + boxes[i].record.offset);
+
+  Totals totals{uint64_t(Header::words(header.rank)) * word_bytes, 0, header.first_index_fastest};
+  std::vector<BoxRecord> placed;
+  std::vector<CodedBox> boxes;
+  const auto write_placed = [&] {
+    const BoxRecord* record = placed.data() + placed.size() - boxes.size();
+    for (const CodedBox& box : boxes) {
+      file.write(record->offset, record->bytes, box.stream.get() + box.record.offset);
+      ++record;
     }
+    boxes.clear();
+  };
+  for (int round = 0; round < checkpoint_rounds; ++round) {
+    ranks.together([&] {
+      write_placed();
+      boxes = compress(round);
+    });
+    place(ranks, boxes, totals, placed);
+  }
+
+  const Directory directory = gather(ranks, placed);
+  header.first_index_fastest = totals.first_index_fastest > 0;
+  header.boxes = uint32_t(directory.records.size());
+  ranks.check(MPI_Bcast(&header.boxes, 1, MPI_UINT32_T, 0, ranks.get()));
+  header.bytes = totals.bytes + uint64_t(header.boxes) * BoxRecord::words(header.rank) * word_bytes;
+  ranks.together([&] {
+    write_placed();
     if (output) {
-      write_frame(header, directory.records, start + total[bytes],
+      if (!covers_once(header, directory.records)) {
+        fail_to_cover(header, directory);
+      }
+      write_frame(header, directory.records, totals.bytes,
                   [&](auto... all) { file.write(all...); });
     }
   });
@@ -137,7 +164,7 @@ StreamInfo write_boxes(const Communicator& ranks, const std::string& path, Heade
     }
   });
   StreamInfo info = Container{header, {}}.info();
-  info.blocks = total[blocks];
+  info.blocks = totals.blocks;
   return info;
 }
 

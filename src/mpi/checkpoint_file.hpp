@@ -3,9 +3,9 @@
 
 #include "compress/format/container.hpp"
 #include "io/file.hpp"
+#include "mpi/parallel_file.hpp"
 
-#include <blockwise/detail/mpi/communicator.hpp>
-
+#include <functional>
 #include <memory>
 
 namespace blockwise::detail {
@@ -20,9 +20,14 @@ struct CodedBox {
 
 ValueRange merge_over(const Communicator& ranks, ValueRange range);
 
-/// Throws unless the boxes of all ranks cover the header's extents once.
+/// The ranks write after each round of compression, so that the disk works during the next. With
+/// more rounds, they lose that gain in waiting for one another.
+inline constexpr int checkpoint_rounds = 4;
+
+/// `compress(round)` gives this rank's boxes of a round. Throws unless those of all ranks and
+/// rounds cover the header's extents once.
 StreamInfo write_boxes(const Communicator& ranks, const std::string& path, Header header,
-                       const std::vector<CodedBox>& boxes);
+                       const std::function<std::vector<CodedBox>(int)>& compress);
 
 /// The file, open on each rank, and its header and directory, which one rank reads for all.
 struct OpenCheckpoint {

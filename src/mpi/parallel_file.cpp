@@ -2,6 +2,7 @@
 
 #include <blockwise/error.hpp>
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -26,7 +27,10 @@ ParallelFile::ParallelFile(const Communicator& ranks, const std::string& path,
       }
     }
     // MPI may hang if only some ranks can open the file, and it would not say why.
-    if (::access(route.c_str(), W_OK) != 0) {
+    if (const int descriptor = ::open(route.c_str(), O_WRONLY | O_CLOEXEC); descriptor >= 0) {
+      m_direct.reset(::fdopen(descriptor, "w"));
+    }
+    if (!m_direct) {
       throw Error(m_action + " from every rank: " + std::strerror(errno));
     }
   });
@@ -60,6 +64,10 @@ void ParallelFile::write(std::uint64_t offset, std::uint64_t bytes, const void* 
     }
     done += moved;
   }
+#if defined(SYNC_FILE_RANGE_WRITE)
+  // MPI-IO has no call that starts the disk without waiting for it. An error shows in the sync.
+  ::sync_file_range(fileno(m_direct.get()), off_t(offset), off_t(bytes), SYNC_FILE_RANGE_WRITE);
+#endif
 }
 
 void ParallelFile::sync_and_close() {

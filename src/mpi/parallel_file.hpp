@@ -5,6 +5,7 @@
 #include <dirent.h>
 
 #include <cstdint>
+#include <cstdio>
 #include <memory>
 
 namespace blockwise::detail {
@@ -28,6 +29,7 @@ private:
   const Communicator& m_ranks;
   std::string m_action;
   std::unique_ptr<DIR, int (*)(DIR*)> m_folder{nullptr, closedir};
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> m_direct{nullptr, std::fclose};
   MPI_File m_handle = MPI_FILE_NULL;
 };
 

@@ -157,13 +157,18 @@ TEST_CASE("A checkpoint can lie at a long path", "[checkpoint]") {
   CHECK(same_bits(read<float>(group, path, {40}, {Origin(0), {40}}).values, whole.values));
 }
 
-TEST_CASE("A large part is written in slabs, and an empty field not at all", "[checkpoint]") {
+TEST_CASE("Large parts are written in slabs, and an empty field not at all", "[checkpoint]") {
   const SharedFolder folder;
-  if (const Group group(1); group.is_member()) {
-    const auto whole = waves<double>({130, 256, 260}, 3000);
-    CHECK(write(group, folder / "a.bwz", whole, {Origin(0), whole.extents}, RelativeError{1e-3})
-              .boxes == 2);
-    const Part part{Origin(90, 100, 7), {40, 50, 60}};
+  if (const Group group(2); group.is_member()) {
+    // The second rank runs out of slabs while the first has rounds to go.
+    const auto whole = waves<double>({170, 256, 260}, 3000);
+    const int first = group.size == 2 ? 150 : 170;
+    const Part own = group.rank == 0 ? Part{Origin(0), {first, 256, 260}}
+                                     : Part{Origin(first), {170 - first, 256, 260}};
+    const auto info = write(group, folder / "a.bwz", whole, own, RelativeError{1e-3});
+    CHECK(info.boxes > 4);
+    CHECK(info.boxes == info_of(contents(folder / "a.bwz")).boxes);
+    const Part part{Origin(0, 100, 7), {170, 50, 60}};
     CHECK(misses(cut(whole, part.origin, part.extents),
                  read<double>(group, folder / "a.bwz", whole.extents, part), 2.1e-3) == 0);
   }
