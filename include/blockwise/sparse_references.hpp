@@ -33,7 +33,7 @@ public:
 
 protected:
   [[nodiscard]] BLOCKWISE_INLINE std::int64_t cell_of(const Index& index) const {
-    return m_blocks.find(Blocks::Indexing::address_of(index));
+    return m_blocks.find(index);
   }
 
   Blocks m_blocks;

@@ -23,6 +23,68 @@ void enter(const Exec& exec, const Table& table, int64_t first, int64_t count) {
       });
 }
 
+template <class Exec>
+bool lie_in_box(const Exec& exec, const Table& table, int64_t first, int64_t count) {
+  int outside = 0;
+  Kokkos::parallel_reduce(
+      "blockwise::sparse::check_box", index_range(exec, count),
+      KOKKOS_LAMBDA(int64_t i, int& own) {
+        const Point block = table.lattice.block_at(table.keys[first + i]);
+        own += int(!table.box.has_place_for(block, max(table.lattice.dim, 1)));
+      },
+      outside);
+  return outside == 0;
+}
+
+/// A box around the first `count` slots, or none if the table is too small for it. Its margin takes
+/// a halo, and keeps a growing map from needing a new box at every flush.
+template <class Exec> BlockBox box_around(const Exec& exec, const Table& table, int64_t count) {
+  BlockBox box{{}, {1, 1, 1}};
+  int64_t room = count > 0 ? table.size : 0;
+  for (int axis = 0; axis < max(table.lattice.dim, 1) && room > 0; ++axis) {
+    Kokkos::MinMaxScalar<int64_t> range;
+    Kokkos::parallel_reduce(
+        "blockwise::sparse::find_box", index_range(exec, count),
+        KOKKOS_LAMBDA(int64_t slot, Kokkos::MinMaxScalar<int64_t> & own) {
+          const Point block = table.lattice.block_at(table.keys[slot]);
+          own.min_val = min(own.min_val, block.at[axis]);
+          own.max_val = max(own.max_val, block.at[axis]);
+        },
+        Kokkos::MinMax<int64_t>(range));
+    const int64_t span = range.max_val - range.min_val + 1;
+    const int64_t margin = span / 16 + 1;
+    box.lower.at[axis] = range.min_val - margin;
+    const int64_t extent = span + 2 * margin + 1;
+    box.extent[axis] = uint32_t(extent);
+    room /= extent;
+  }
+  return room > 0 ? box : BlockBox{};
+}
+
+/// Fills the table from the keys, which drops the halo.
+template <class Exec> void refill(const Exec& exec, StoreOf<Exec>& store, const BlockBox& box) {
+  store.box = box;
+  set_to_zero(exec, store.pool.entries.data(), store.pool.entries.size());
+  enter(exec, store.table(), 0, store.block_count);
+  store.entries_used = store.block_count;
+  store.cache.has_neighbours &= std::exchange(store.halo_count, 0) == 0;
+}
+
+/// Readies the table for `count` more blocks, whose keys are in their slots.
+template <class Exec> void prepare_table(const Exec& exec, StoreOf<Exec>& store, int64_t count) {
+  const Table table = store.table();
+  const bool is_stale = store.halo_count > 0 ||
+                        4 * (store.entries_used + count) > 3 * int64_t(table.size) ||
+                        (table.has_box() && !lie_in_box(exec, table, store.block_count, count));
+  // Looking for a box takes time in proportion to all blocks.
+  if (is_stale || (!table.has_box() && 2 * count >= store.block_count)) {
+    if (const BlockBox box = box_around(exec, table, store.block_count + count);
+        is_stale || box.extent[0] > 0) {
+      refill(exec, store, box);
+    }
+  }
+}
+
 template <class Exec> void move_to_pool(const Exec& exec, StoreOf<Exec>& store, int64_t capacity) {
   if (capacity > most_blocks) {
     fail("reserve_blocks", capacity, " blocks are more than the ", most_blocks,
@@ -94,10 +156,7 @@ void Slots<Exec>::truncate(const Exec& exec, StoreOf<Exec>& store, int64_t count
 }
 
 template <class Exec> void Slots<Exec>::index(const Exec& exec, StoreOf<Exec>& store) {
-  set_to_zero(exec, store.pool.entries.data(), store.pool.entries.size());
-  enter(exec, store.table(), 0, store.block_count);
-  store.entries_used = store.block_count;
-  store.cache.has_neighbours &= std::exchange(store.halo_count, 0) == 0;
+  refill(exec, store, box_around(exec, store.table(), store.block_count));
 }
 
 template <class Exec>
@@ -105,9 +164,7 @@ void Slots<Exec>::append(const Exec& exec, StoreOf<Exec>& store, int64_t count) 
   if (count == 0) {
     return;
   }
-  if (store.halo_count > 0 || 4 * (store.entries_used + count) > 3 * int64_t(store.table().size)) {
-    index(exec, store);
-  }
+  prepare_table(exec, store, count);
   const int64_t first = store.block_count;
   enter(exec, store.table(), first, count);
   set_to_zero(exec, store.masks() + store.word_count(),

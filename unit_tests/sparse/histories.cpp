@@ -107,8 +107,9 @@ struct Model {
   }
 };
 
-/// Bursts of like edits on neighbouring cells, in blocks whose keys differ in any bit.
-std::vector<Order> random_orders(std::mt19937_64& random, int block_size) {
+/// Bursts of like edits on neighbouring cells, in blocks whose keys are small, or if `spread`,
+/// differ in any bit.
+std::vector<Order> random_orders(std::mt19937_64& random, int block_size, bool spread) {
   const auto pick = [&](std::initializer_list<int> choices) {
     return choices.begin()[random() % choices.size()];
   };
@@ -121,8 +122,8 @@ std::vector<Order> random_orders(std::mt19937_64& random, int block_size) {
   std::vector<Order> orders;
   while (int(orders.size()) < count) {
     const uint64_t block = random() % blocks;
-    uint64_t cell =
-        (block % 3 == 0 ? block * 0x9E3779B97F4A7C15U : block) * block_size + random() % offsets;
+    uint64_t cell = (spread && block % 3 == 0 ? block * 0x9E3779B97F4A7C15U : block) * block_size +
+                    random() % offsets;
     const auto kind = int(random() % 100) < erasures ? Order::erase
                       : mixed                        ? Order::Kind(random() % 3)
                                                      : Order::both;
@@ -165,12 +166,13 @@ std::map<uint64_t, int> cells_apart(uint64_t first, int count, uint64_t step) {
 TEMPLATE_TEST_CASE_SIG("Random edits give what std::map does, in the same order", "[sparse]",
                        ((int Size), Size), 64, 4096) {
   using Map = blockwise::BlockMap<Exec, Size, float, int64_t>;
-  std::mt19937_64 random(GENERATE(1, 2));
+  const int first_spread = GENERATE(0, 30);
+  std::mt19937_64 random(1 + first_spread);
   Map map(Exec(), first_background, second_background);
   Model model{{}, {}, {}, Size};
   for (int round = 0; round < 40; ++round) {
     CAPTURE(round);
-    const std::vector<Order> orders = random_orders(random, Size);
+    const std::vector<Order> orders = random_orders(random, Size, round >= first_spread);
     map.edit(
         Exec(), [&](const typename Map::Editor& editor) { stage(editor, placed(orders)); },
         on<0>(blockwise::Sum()), on<1>(Stir()));

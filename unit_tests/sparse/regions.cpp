@@ -1,6 +1,8 @@
 // Coordinates, boxes, messages and dense Views.
 #include "sparse/model.hpp"
 
+#include <blockwise/detail/sparse/assembly.hpp>
+
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/generators/catch_generators_range.hpp>
 
@@ -46,6 +48,57 @@ TEMPLATE_TEST_CASE_SIG("Cells may lie at either end of the coordinates", "[spars
   CHECK_THROWS_WITH(grid.copy_from(Exec(), grid, {all<Dim>(first), all<Dim>(0)}, all<Dim>(-1)),
                     ContainsSubstring("outside the grid"));
   CHECK(contents_of(grid) == cells);
+}
+
+TEMPLATE_TEST_CASE_SIG("A grid finds its cells as they drift, scatter and gather", "[sparse]",
+                       ((int Dim), Dim), 1, 2, 3) {
+  using Grid = blockwise::SparseGrid<Exec, Dim, float>;
+  const auto in_blocks = [](Coord<Dim> block) {
+    for (int& along : block.at) {
+      along *= Grid::edge;
+    }
+    return block;
+  };
+  std::vector<Coord<Dim>> probes{all<Dim>(INT_MIN), all<Dim>(INT_MAX), all<Dim>(1 << 23)};
+  for_each_in<Dim>({all<Dim>(-16), all<Dim>(16)},
+                   [&](Coord<Dim> block) { probes.push_back(in_blocks(block)); });
+  Grid grid(Exec(), -1);
+  std::map<Coord<Dim>, float> cells;
+  const auto check = [&](bool is_compact) {
+    std::vector<float> expected;
+    expected.reserve(probes.size());
+    for (const Coord<Dim>& probe : probes) {
+      expected.push_back(cells.count(probe) > 0 ? cells[probe] : -1);
+    }
+    REQUIRE(read(grid, probes) == expected);
+    REQUIRE(contents_of(grid) == cells);
+    REQUIRE(blockwise::detail::sparse::Access::store(grid).table().has_box() == is_compact);
+  };
+
+  for (int start = 4; start >= -14; --start) {
+    CAPTURE(start);
+    auto left = std::exchange(cells, {});
+    for_each_in<Dim>({all<Dim>(start), all<Dim>(start + 10)}, [&](Coord<Dim> block) {
+      cells.emplace(in_blocks(block), float(cells.size()));
+      left.erase(in_blocks(block));
+    });
+    fill(grid, cells);
+    std::vector<Coord<Dim>> gone;
+    gone.reserve(left.size());
+    for (const auto& cell : left) {
+      gone.push_back(cell.first);
+    }
+    grid.erase(Exec(), placed(gone));
+    check(true);
+  }
+  const Coord<Dim> far = all<Dim>(1 << 22);
+  cells[far] = 5;
+  fill(grid, cells);
+  check(false);
+  cells.erase(far);
+  grid.erase(Exec(), placed(std::vector{far}));
+  grid.shrink_to_fit(Exec());
+  check(true);
 }
 
 TEST_CASE("The ends of the coordinates do not wrap around", "[sparse]") {

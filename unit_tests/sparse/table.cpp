@@ -1,5 +1,5 @@
 // The table of a map so large that many keys share a tag.
-#include <blockwise/detail/sparse/blocks.hpp>
+#include <blockwise/detail/sparse/table.hpp>
 
 #include <catch2/catch_test_macros.hpp>
 

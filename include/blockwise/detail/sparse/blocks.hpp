@@ -5,68 +5,14 @@
 #pragma once
 
 #include <blockwise/bit_flags.hpp>
-#include <blockwise/detail/backend/memory_hints.hpp>
-#include <blockwise/detail/sparse/lattice.hpp>
+#include <blockwise/detail/sparse/table.hpp>
 
 #include <tuple>
 
 namespace blockwise::detail::sparse {
 
-inline constexpr int absent = -1;
-
 /// Lets the parts that build on a grid reach into it.
 struct Access;
-
-/// From key to slot, by linear probing. An entry holds the slot plus one in its low bits and part
-/// of the key's hash in the rest, so that a probe seldom reads the wrong key.
-struct Table {
-  uint32_t* entries;
-  uint64_t* keys; ///< by slot
-  uint32_t size;
-  uint32_t slot_bits;
-
-  static constexpr uint32_t vacant = 0;
-
-  struct Probe {
-    uint32_t place;
-    uint32_t tag;
-  };
-
-  [[nodiscard]] BLOCKWISE_INLINE Probe probe_for(uint64_t key) const {
-    uint64_t hash = (key ^ key >> 31) * 0x9E3779B97F4A7C15U;
-    hash = (hash ^ hash >> 32) * 0xD6E8FEB86659FD93U;
-    return {uint32_t((hash >> 32) * size >> 32), uint32_t(hash) & ~slot_bits};
-  }
-  [[nodiscard]] BLOCKWISE_INLINE uint32_t after(uint32_t place) const {
-    return place + 1 == size ? 0 : place + 1;
-  }
-  [[nodiscard]] BLOCKWISE_INLINE int slot_in(uint32_t entry) const {
-    return int(entry & slot_bits) - 1;
-  }
-
-  [[nodiscard]] BLOCKWISE_INLINE int find(uint64_t key) const {
-    for (Probe probe = probe_for(key);; probe.place = after(probe.place)) {
-      // The threads of a GPU leave this loop together, and then all wait for a key just once.
-      uint32_t entry = entries[probe.place];
-      while (entry != vacant && (entry & ~slot_bits) != probe.tag) {
-        probe.place = after(probe.place);
-        entry = entries[probe.place];
-      }
-      const int slot = slot_in(entry);
-      if (entry == vacant || (slot != absent && keys[slot] == key)) {
-        return slot;
-      }
-    }
-  }
-
-  BLOCKWISE_INLINE void fetch_entry(uint64_t key) const {
-    fetch_early(entries + probe_for(key).place);
-  }
-
-  [[nodiscard]] BLOCKWISE_INLINE int find(const Address& address) const {
-    return address.valid ? find(address.key) : absent;
-  }
-};
 
 /// Whether the cell with this number, `slot * block size + offset`, is active.
 BLOCKWISE_INLINE bool is_active(const uint32_t* masks, int64_t cell) {
@@ -113,6 +59,15 @@ template <class IndexingType, class... Types> struct Blocks {
   }
   [[nodiscard]] BLOCKWISE_INLINE int64_t find(const Address& address) const {
     return cell_in(table.find(address), address.offset);
+  }
+  /// The same, but it spares a table with a box the key.
+  [[nodiscard]] BLOCKWISE_INLINE int64_t find(const Index& index) const {
+    if (table.has_box()) {
+      return cell_in(table.slot_at<Indexing::dim>(Indexing::block_of(index)),
+                     Indexing::address_of(index).offset);
+    }
+    const Address address = Indexing::address_of(index);
+    return cell_in(address.valid ? table.search(address.key) : absent, address.offset);
   }
   template <int P> [[nodiscard]] BLOCKWISE_INLINE Type<P>* if_active(int64_t cell) const {
     return is_active(masks, cell) ? values.template of<P>() + cell : nullptr;

@@ -61,16 +61,25 @@ struct Lattice {
     return address;
   }
 
-  [[nodiscard]] BLOCKWISE_INLINE Point cell_at(uint64_t key, int offset) const {
-    Point cell{};
+  /// A block's coordinates, in blocks. Without coordinates, x is its key.
+  [[nodiscard]] BLOCKWISE_INLINE Point block_at(uint64_t key) const {
+    Point block{{int64_t(key)}};
     BLOCKWISE_ALWAYS_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       if (axis < dim) {
         const uint64_t field = key >> (axis * key_bits());
         const auto magnitude = int64_t(field & (sign_bit() - 1));
-        const int64_t block = (field & sign_bit()) != 0 ? ~magnitude : magnitude;
-        cell.at[axis] = block * edge() + along(axis, offset);
+        block.at[axis] = (field & sign_bit()) != 0 ? ~magnitude : magnitude;
       }
+    }
+    return block;
+  }
+
+  [[nodiscard]] BLOCKWISE_INLINE Point cell_at(uint64_t key, int offset) const {
+    Point cell = block_at(key);
+    BLOCKWISE_ALWAYS_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      cell.at[axis] = axis < dim ? cell.at[axis] * edge() + along(axis, offset) : 0;
     }
     return cell;
   }
@@ -124,6 +133,7 @@ template <int BlockSize> struct FlatIndexing {
   BLOCKWISE_INLINE static Address address_of(Index cell) {
     return {cell / BlockSize, int(cell % BlockSize), true};
   }
+  BLOCKWISE_INLINE static Point block_of(Index cell) { return {{int64_t(cell / BlockSize)}}; }
   BLOCKWISE_INLINE static Index index_at(uint64_t key, int offset) {
     return key * BlockSize + offset;
   }
@@ -140,6 +150,11 @@ template <int Dim, int Edge> struct GridIndexing {
   BLOCKWISE_INLINE static constexpr Lattice lattice() { return {dim, block_bits}; }
   BLOCKWISE_INLINE static Address address_of(const Index& cell) {
     return lattice().address_of(point_of(cell));
+  }
+  BLOCKWISE_INLINE static Point block_of(const Index& cell) {
+    constexpr int bits = lattice().edge_bits;
+    const Point point = point_of(cell);
+    return {{point.at[0] >> bits, point.at[1] >> bits, point.at[2] >> bits}};
   }
   BLOCKWISE_INLINE static Index index_at(uint64_t key, int offset) {
     const Point point = lattice().cell_at(key, offset);

@@ -144,16 +144,12 @@ template <int P, class Exec, class Blocks, class Cells, class Values> struct Rea
     const int64_t first = index * batch;
     const int count = batch == 1 ? 1 : int(min<int64_t>(batch, cells.extent(0) - first));
     const auto* stored = blocks.values.template of<P>();
-    Address addresses[batch];
     int64_t found[batch];
-    for (int i = 0; i < count; ++i) {
-      addresses[i] = Blocks::Indexing::address_of(cells(first + i));
-      if (batch > 1) {
-        blocks.table.fetch_entry(addresses[i].key);
-      }
+    for (int i = 0; i < count && batch > 1 && !blocks.table.has_box(); ++i) {
+      blocks.table.fetch_entry(Blocks::Indexing::address_of(cells(first + i)).key);
     }
     for (int i = 0; i < count; ++i) {
-      found[i] = blocks.find(addresses[i]);
+      found[i] = blocks.find(typename Blocks::Index(cells(first + i)));
       if (batch > 1) {
         fetch_early(stored + found[i]);
       }

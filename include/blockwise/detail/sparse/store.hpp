@@ -32,6 +32,7 @@ template <class Memory> struct Store {
   Pool<Memory> pool;
   int64_t block_count = 0;
   int64_t entries_used = 0; ///< at most; a removed block leaves a marker in the table
+  BlockBox box{};           ///< the table's
 
   /// Copies of other ranks' blocks, in the slots after `block_count`. Look-ups find them, but loops
   /// and flushes do not. New blocks or a new pool end them; drop them before erasing cells.
@@ -63,7 +64,9 @@ template <class Memory> struct Store {
     return {reinterpret_cast<uint32_t*>(pool.entries.data()),
             reinterpret_cast<uint64_t*>(pool.keys.data()),
             uint32_t(pool.entries.size() / sizeof(uint32_t)),
-            low_bits(bit_width(uint64_t(pool.capacity)))};
+            low_bits(bit_width(uint64_t(pool.capacity))),
+            schema.lattice,
+            box};
   }
   [[nodiscard]] uint32_t* masks() const {
     return reinterpret_cast<uint32_t*>(pool.masks.data()) + schema.lattice.mask_words();
