@@ -3,6 +3,7 @@
 
 #include "wavelet/cube_kernel.hpp"
 #include "wavelet/sheet_kernel.hpp"
+#include "wavelet/square_kernel.hpp"
 #include "wavelet/tile_kernel.hpp"
 #include "wavelet/wide_cube_kernel.hpp"
 
@@ -46,32 +47,61 @@ void launch_fitting(const DeviceSpace& exec, T* data, const Pass& pass) {
   launch_tiles<Kernel>(exec, data, pass);
 }
 
+/// For blocks that fit a tile, and 128-squares.
+template <Direction Way, class T>
+void launch_any(const DeviceSpace& exec, T* data, const Pass& pass) {
+  if (!pass.is_square(128)) {
+    return launch_fitting<Way>(exec, data, pass);
+  }
+  const Tiling tiling = choose_tiling(pass, 128, 128 * 128);
+  launch_teams("blockwise::wavelet::sheets", exec, int(tiling.total()),
+               SheetKernel<Way, T>{data, pass, tiling});
+}
+
+/// The same, with a faster kernel for whole squares, if they repay the launches for the cut ones.
+template <Direction Way, class T, int Edge = 64>
+void launch_step(const DeviceSpace& exec, T* data, const Pass& pass) {
+  if constexpr (Edge > largest_held_square<T>) {
+    launch_any<Way>(exec, data, pass);
+  } else {
+    constexpr int64_t worth_launches = 1 << 24;
+    const Pass whole = whole_squares(pass);
+    const Passes strips = cut_squares(pass);
+    if (!pass.is_square(Edge) ||
+        (whole.extent[0] * whole.extent[1] * whole.extent[2] < worth_launches &&
+         strips.begin() != strips.end())) {
+      return launch_step<Way, T, 2 * Edge>(exec, data, pass);
+    }
+    const Tiling tiling = choose_tiling(whole, Edge, Edge * Edge);
+    launch_teams("blockwise::wavelet::squares", exec, int(tiling.total()),
+                 SquareKernel<Way, T, Edge>{data, whole, tiling});
+    for (const Pass& strip : strips) {
+      launch_any<Way>(exec, data, strip);
+    }
+  }
+}
+
+template <Direction Way, class T>
+void launch_cubes(const DeviceSpace& exec, T* data, const Pass& pass) {
+  const Tiling tiling = choose_tiling(pass, 32, 32 * 32 * 32);
+  const char* label = "blockwise::wavelet::cubes";
+  if constexpr (std::is_same_v<T, double>) {
+    launch_teams(label, exec, int(tiling.total()), WideCubeKernel<Way, T>{data, pass, tiling});
+  } else {
+    const CubeKernel<Way, T> kernel{data, pass, tiling, multiprocessor_count(exec)};
+    launch_teams(label, exec, kernel.teams(), kernel);
+  }
+}
+
 template <Direction Way, class T> void launch(const DeviceSpace& exec, T* data, const Pass& pass) {
   if (pass.is_cube(32) && is_short_step(pass.stride[2])) {
-    const Tiling tiling = choose_tiling(pass, 32, 32 * 32 * 32);
-    const int tiles = int(tiling.total());
-    const char* label = "blockwise::wavelet::cubes";
-    if constexpr (std::is_same_v<T, double>) {
-      launch_teams(label, exec, tiles, WideCubeKernel<Way, T>{data, pass, tiling});
-    } else if (pass.stride[0] == 1 && pass.stride[1] == 32 && pass.stride[2] == int64_t(32) * 32) {
-      // Teams that stay save a launch for each block, but drift apart. That pays only where blocks
-      // share no memory sectors.
-      const int teams = min(tiles, multiprocessor_count(exec));
-      launch_teams(label, exec, teams, CubeKernel<Way, T, true>{data, pass, tiling, tiles, teams});
-    } else {
-      launch_teams(label, exec, tiles, CubeKernel<Way, T, false>{data, pass, tiling, tiles, tiles});
-    }
-    return;
+    return launch_cubes<Way>(exec, data, pass);
   }
-  if (pass.edge[0] == 128 && pass.edge[1] == 128 && pass.edge[2] == 1 &&
-      is_short_step(pass.stride[1])) {
-    const Tiling tiling = choose_tiling(pass, 128, 128 * 128);
-    launch_teams("blockwise::wavelet::sheets", exec, int(tiling.total()),
-                 SheetKernel<Way, T>{data, pass, tiling});
-    return;
-  }
-  for (const Pass& step : split_to_fit(with_thin_edges(pass), largest_device_tile<T>)) {
-    launch_fitting<Way>(exec, data, step);
+  const bool in_sheets =
+      pass.edge[0] == 128 && pass.edge[1] == 128 && is_short_step(pass.stride[1]);
+  for (const Pass& step :
+       split_to_fit(with_thin_edges(pass), in_sheets ? 128 * 128 : largest_device_tile<T>)) {
+    launch_step<Way>(exec, data, step);
   }
 }
 

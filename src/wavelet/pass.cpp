@@ -117,6 +117,28 @@ Passes split_to_fit(const Pass& pass, int cells) {
   return passes;
 }
 
+Pass whole_squares(Pass pass) {
+  pass.extent[0] -= pass.extent[0] % pass.edge[0];
+  pass.extent[1] -= pass.extent[1] % pass.edge[1];
+  return pass;
+}
+
+Passes cut_squares(const Pass& pass) {
+  const Pass whole = whole_squares(pass);
+  Passes strips;
+  Pass rest = pass;
+  for (int axis = 0; axis < 2; ++axis) {
+    Pass strip = rest;
+    strip.offset += whole.extent[axis] * pass.stride[axis];
+    strip.extent[axis] -= whole.extent[axis];
+    if (strip.extent[axis] > 0) {
+      strips.push(strip);
+    }
+    rest.extent[axis] = whole.extent[axis];
+  }
+  return strips;
+}
+
 Pass turned_if_thin(const Pass& pass) {
   if (pass.extent[0] >= shortest_block_edge || min(pass.edge[0], pass.edge[2]) == 1 ||
       min(pass.extent[1], pass.extent[2]) <= pass.extent[0]) {

@@ -19,6 +19,9 @@ struct Pass {
   bool turned = false;     ///< the indices stand for y, z and x instead
 
   [[nodiscard]] int longest_edge() const { return max(edge[0], max(edge[1], edge[2])); }
+  [[nodiscard]] bool is_square(int length) const {
+    return edge[0] == length && edge[1] == length && edge[2] == 1;
+  }
   [[nodiscard]] bool is_cube(int length) const {
     return edge[0] == length && edge[1] == length && edge[2] == length;
   }
@@ -41,7 +44,9 @@ struct Tiling {
   uint32_t count[3];
   GridNumbering numbering;
 
-  [[nodiscard]] int64_t total() const { return int64_t(count[0]) * count[1] * count[2]; }
+  [[nodiscard]] BLOCKWISE_INLINE int64_t total() const {
+    return int64_t(count[0]) * count[1] * count[2];
+  }
 };
 
 /// One tile's place in the field.
@@ -68,6 +73,10 @@ Passes batch_passes(const char* function, const FieldRef<void>& batch, const Blo
 
 /// Splits a pass by axes until a block has at most `cells` cells. The passes run in this order.
 Passes split_to_fit(const Pass& pass, int cells);
+
+/// The part of a pass whose blocks are whole along x and y, and the strips beside that.
+Pass whole_squares(Pass pass);
+Passes cut_squares(const Pass& pass);
 
 /// Rows of a few cells would leave most vector lanes idle, so such a pass is turned.
 Pass turned_if_thin(const Pass& pass);

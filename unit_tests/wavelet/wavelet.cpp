@@ -57,6 +57,7 @@ TEMPLATE_TEST_CASE("Fields match direct convolution", "[wavelet]", float, double
     check_against_convolution<TestType>({5 * edge + 3}, {edge});
     check_against_convolution<TestType>({129, 255}, {edge, edge});
     check_against_convolution<TestType>({edge + 1, 2 * edge}, {edge, edge});
+    check_against_convolution<TestType>({edge, 2 * edge}, {edge, edge});
     check_against_convolution<TestType>({67, 35, 70}, {edge, edge, edge});
     for (const Extents& tiny : {Extents{1, 1, 1}, {3, 5, 7}, {1, 300, 1}, {2, 1, 41}, {0, 4, 4}}) {
       check_against_convolution<TestType>(tiny, {edge, edge, edge});
@@ -124,6 +125,25 @@ TEMPLATE_TEST_CASE("The wavelet gives the same bits on every back end and instru
                           transformed<Host>(field, edges, Layout::left, inverse).values));
         });
       }
+    }
+  }
+}
+
+// A GPU takes other paths once there are many blocks for each multiprocessor.
+TEMPLATE_TEST_CASE("Large fields have the host's bits", "[wavelet]", float, double) {
+  if (blockwise::detail::runs_on_host<Exec>) {
+    SKIP("A CPU treats them like small ones.");
+  }
+  const std::pair<Extents, Extents> cases[] = {{{4250, 4099}, {64, 64}},
+                                               {{4097, 4224}, {128, 128}},
+                                               {{270, 300, 259}, {128, 128, 8}},
+                                               {{250, 213, 330}, {32, 32, 32}}};
+  for (const auto& one : cases) {
+    const Array<TestType> field = noise<TestType>(one.first);
+    for (const bool inverse : {false, true}) {
+      CAPTURE(one.first, one.second, inverse);
+      CHECK(same_bits(transformed(field, one.second, Layout::left, inverse).values,
+                      transformed<Host>(field, one.second, Layout::left, inverse).values));
     }
   }
 }
