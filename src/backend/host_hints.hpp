@@ -12,6 +12,10 @@ template <class T> inline __attribute__((always_inline)) T opaque(T value) {
   return value;
 }
 
+template <class T, T Value> constexpr T opaque(std::integral_constant<T, Value> /*known*/) {
+  return Value;
+}
+
 inline constexpr int cache_line = 64;
 
 /// Brings a block of rows into cache a few lines at a time, between pieces of other work. Asked for

@@ -34,11 +34,8 @@ template <int Items> struct HostTeam {
   }
 
   static void merge(uint32_t* word, uint32_t bits) { *word |= bits; }
-  static void merge_if(bool due, uint32_t* word, uint32_t bits) {
-    if (due) {
-      *word |= bits;
-    }
-  }
+  /// The word must exist even if it is not due, since a branch would often be mispredicted.
+  static void merge_if(bool due, uint32_t* word, uint32_t bits) { *word |= bits & -uint32_t(due); }
 
   // NOLINTBEGIN(readability-non-const-parameter): the built-ins write through these pointers
   static uint32_t increment(uint32_t* counter) {

@@ -33,10 +33,16 @@ public:
     for (uint32_t tile = first; tile < last; ++tile) {
       m_place = next;
       next = place_of(m_pass, m_tiling, min(tile + 1, last - 1));
-      look_ahead(next);
       // Whole vectors go straight between the field and the registers; anything else is copied.
       m_direct = m_pass.stride[0] == 1 && m_place.extent[0] % lanes_of<Narrow> == 0;
-      m_pass.turned ? transform_turned() : transform();
+      const auto& [nx, ny, nz] = m_place.extent;
+      if (HWY_NATIVE_FMA != 0 && m_direct && m_pass.is_cube(32) && nx + ny + nz == 3 * 32) {
+        look_ahead(next, 4);
+        transform_cube();
+      } else {
+        look_ahead(next, m_pass.edge[2] > 1 ? 3 : 2);
+        m_pass.turned ? transform_turned() : transform();
+      }
     }
   }
 
@@ -46,12 +52,11 @@ private:
   static constexpr int padding = 16; ///< keeps large planes out of one another's cache sets
   static constexpr int slack = 32 * lanes_of<Wide>;
 
-  void look_ahead(const TilePlace& next) {
+  void look_ahead(const TilePlace& next, float sweeps) {
     if (m_pass.stride[0] < 1 || m_pass.stride[0] > widest_spacing) {
       return;
     }
     const int spacing = int(m_pass.stride[0]);
-    const float sweeps = m_pass.edge[2] > 1 ? 3 : 2;
     // The planes of a turned tile lie between one another's cells.
     m_ahead = {m_data + next.offset,
                m_pass.stride[1],
@@ -81,6 +86,43 @@ private:
     if (!planar) {
       along_z();
     }
+  }
+
+  /// A whole 32-cube. The lines along z take the planes as those along x leave them, in transposed
+  /// squares. These turn back on their way to the field, where the shuffles hide behind the stores.
+  void transform_cube() {
+    constexpr int lanes = lanes_of<Wide>;
+    constexpr int plane = 32 * 32 + padding;
+    constexpr LineLength length{32, 32};
+    for (int z = 0; z < 32; ++z) {
+      const FixedRows<T, 32> rows{m_buffer + z * plane, {}, 0};
+      lift_across<Way, WholeLines>(Wide(), field_from(z), rows, 32, 1, length, m_ahead);
+      lift_along<Way, WholeLines, false>(Wide(), rows, 32, 1, length, m_ahead);
+    }
+    const FixedRows<T, plane> planes{m_buffer, {}, 0};
+    lift_across<Way, WholeLines>(Wide(), planes, planes, 32 * 32, 1, length, m_ahead);
+    for (int z = 0; z < 32; ++z) {
+      for (int y = 0; y < 32; y += lanes) {
+        for (int x = 0; x < 32; x += lanes) {
+          turn_square(m_buffer + z * plane + y * 32 + x,
+                      field_from(z).data + y * m_pass.stride[1] + x);
+        }
+      }
+    }
+  }
+
+  void turn_square(const T* source, T* target) {
+    constexpr int lanes = lanes_of<Wide>;
+    const int64_t step = host::opaque(m_pass.stride[1]);
+    hn::Vec<Wide> square[lanes];
+    for (int i = 0; i < lanes; ++i) {
+      square[i] = hn::LoadU(Wide(), source + i * 32);
+    }
+    unshuffle<lanes, lanes>(Wide(), square);
+    for (int i = 0; i < lanes; ++i) {
+      hn::StoreU(square[i], Wide(), target + i * step);
+    }
+    m_ahead.advance(int(sizeof(square)));
   }
 
   /// The field's axes keep their order, which decides the rounding.

@@ -23,10 +23,20 @@ struct LineLength {
 };
 
 /// Layers of rows of contiguous values.
-template <class T> struct Rows {
+template <class T, class Step = int64_t> struct Rows {
   T* data;
-  int64_t step;
+  Step step;
   int64_t layer_step;
+
+  [[nodiscard]] Rows<T> with_any_step() const { return {data, step, layer_step}; }
+};
+
+/// A step that the compiler knows saves a fifth of the time of long lines, for a copy of their
+/// code.
+template <class T, int Step> using FixedRows = Rows<T, std::integral_constant<int64_t, Step>>;
+
+struct Unchanged {
+  template <class V> HWY_INLINE V operator()(V value) const { return value; }
 };
 
 /// Lines of `Capacity` samples, or unless they are `Whole`, of at most that many.
@@ -42,6 +52,7 @@ template <int Capacity, bool Whole> struct Lines {
   /// Registers need constant indices, so a loop over them goes past the line's end.
   static constexpr int end(int n) { return fits_registers<Capacity> ? Capacity : n; }
 };
+using WholeLines = Lines<32, true>;
 using LongLines = Lines<longest_line, false>;
 
 template <Direction Way, class V, int Capacity>
@@ -50,10 +61,12 @@ HWY_INLINE void lift_and_look_ahead(V (&line)[Capacity], int n, host::Lookahead&
   lift_line<Way>(line, n);
 }
 
-/// Lines that run across the rows of each layer, `width` of them side by side.
-template <Direction Way, class Kind, class Tag, class T>
-HWY_NOINLINE void lift_across(Tag tag, Rows<T> source, Rows<T> target, int width, int layers,
-                              LineLength length, host::Lookahead& ahead) {
+/// Lines that run across the rows of each layer, `width` of them side by side. Each value passes
+/// through `map` first.
+template <Direction Way, class Kind, class Tag, class Source, class Target, class Map = Unchanged>
+HWY_NOINLINE void lift_across(Tag tag, Source source, Target target, int width, int layers,
+                              LineLength length, host::Lookahead& ahead, Map map = Map()) {
+  using T = hn::TFromD<Tag>;
   constexpr int bundled = Kind::bundled;
   const auto [n, padded] = Kind::known(length);
   typename Kind::template Samples<Tag> line[Kind::capacity];
@@ -65,8 +78,8 @@ HWY_NOINLINE void lift_across(Tag tag, Rows<T> source, Rows<T> target, int width
         const T* first = source.data + min(layer + b, layers - 1) * source.layer_step + x;
         const int64_t step = host::opaque(source.step); // or each row's offset would be spilled
         for (int i = 0; i < Kind::end(n); ++i) {
-          line[i].at[b] =
-              i < n ? hn::LoadU(tag, first + source_position<Way>(i, n) * step) : hn::Zero(tag);
+          line[i].at[b] = i < n ? map(hn::LoadU(tag, first + source_position<Way>(i, n) * step))
+                                : hn::Zero(tag);
         }
       }
       lift_and_look_ahead<Way>(line, n, ahead);
@@ -87,9 +100,9 @@ HWY_NOINLINE void lift_across(Tag tag, Rows<T> source, Rows<T> target, int width
 }
 
 /// Lines that run along `count` rows of each layer, in place. Lengths and counts are rounded up to
-/// whole vectors.
-template <Direction Way, class Kind, class Tag, class T>
-HWY_NOINLINE void lift_along(Tag tag, Rows<T> rows, int count, int layers, LineLength length,
+/// whole vectors. Without `TurnsBack`, each square of a vector's width is left transposed.
+template <Direction Way, class Kind, bool TurnsBack = true, class Tag, class T, class Step>
+HWY_NOINLINE void lift_along(Tag tag, Rows<T, Step> rows, int count, int layers, LineLength length,
                              host::Lookahead& ahead) {
   constexpr int lanes = lanes_of<Tag>;
   constexpr int bundled = Kind::bundled;
@@ -125,7 +138,9 @@ HWY_NOINLINE void lift_along(Tag tag, Rows<T> rows, int count, int layers, LineL
           columns[i] = hn::Zero(tag);
         }
         for (int x = 0; x < padded; x += lanes) {
-          unshuffle<lanes, lanes>(tag, columns + x);
+          if constexpr (TurnsBack) {
+            unshuffle<lanes, lanes>(tag, columns + x);
+          }
           for (int i = 0; i < lanes; ++i) {
             hn::StoreU(columns[x + i], tag, first + i * step + x);
           }
@@ -174,7 +189,7 @@ template <class Lift> HWY_INLINE void with_kind(LineLength length, Lift lift) {
   case 16:
     return lift(Lines<16, true>());
   case 32:
-    return lift(Lines<32, true>());
+    return lift(WholeLines());
   default:
     // Where a multiply-add is a call, registers gain nothing for the long code.
     using Cut = std::conditional_t<HWY_NATIVE_FMA != 0, Lines<32, false>, LongLines>;
@@ -182,20 +197,31 @@ template <class Lift> HWY_INLINE void with_kind(LineLength length, Lift lift) {
   }
 }
 
-template <Direction Way, class Tag, class T>
-HWY_INLINE void transform_across(Tag tag, Rows<T> source, Rows<T> target, int width, int layers,
+/// Only the commonest lines get code for a fixed step.
+template <class Kind, class T, class Step> HWY_INLINE auto rows_for(Rows<T, Step> rows) {
+  if constexpr (std::is_same_v<Kind, WholeLines> && HWY_NATIVE_FMA != 0) {
+    return rows;
+  } else {
+    return rows.with_any_step();
+  }
+}
+
+template <Direction Way, class Tag, class Source, class Target>
+HWY_INLINE void transform_across(Tag tag, Source source, Target target, int width, int layers,
                                  LineLength length, host::Lookahead& ahead) {
   with_kind(length, [&](auto kind) {
-    lift_across<Way, decltype(kind)>(tag, source, target, width, layers, length, ahead);
+    using Kind = decltype(kind);
+    lift_across<Way, Kind>(tag, rows_for<Kind>(source), rows_for<Kind>(target), width, layers,
+                           length, ahead);
   });
 }
 
-template <Direction Way, class Tag, class T>
-HWY_INLINE void transform_along(Tag tag, Rows<T> rows, int count, int layers, LineLength length,
-                                host::Lookahead& ahead) {
+template <Direction Way, class Tag, class T, class Step>
+HWY_INLINE void transform_along(Tag tag, Rows<T, Step> rows, int count, int layers,
+                                LineLength length, host::Lookahead& ahead) {
   with_kind(length, [&](auto kind) {
     using Kind = std::conditional_t<(kind.capacity < lanes_of<Tag>), LongLines, decltype(kind)>;
-    lift_along<Way, Kind>(tag, rows, count, layers, length, ahead);
+    lift_along<Way, Kind>(tag, rows_for<Kind>(rows), count, layers, length, ahead);
   });
 }
 

@@ -13,6 +13,8 @@
 #include "compress/block/tolerance.hpp"
 #include "rows/host_transpose.hpp"
 
+#include <blockwise/detail/backend/memory_hints.hpp>
+
 #include <algorithm>
 
 HWY_BEFORE_NAMESPACE();
@@ -111,7 +113,7 @@ private:
     constexpr int planes_ahead = Shape::y > 1 ? 1 : 8;
     for (int x = 0; x < Shape::x && z + planes_ahead < block.window.along[2].end;
          x += host::cache_line / int(sizeof(T))) {
-      __builtin_prefetch(host::opaque(&block[{x, y, z + planes_ahead}]));
+      fetch_early(&block[{x, y, z + planes_ahead}]);
     }
   }
 

@@ -38,15 +38,8 @@ public:
   void forward(T centre, T inverse_step, const Extent& extent) {
     constexpr Direction way = Direction::forward;
     for (int z = 0; z < extent[2]; ++z) {
-      const T* original = m_original + at(0, z);
-      T* values = m_values + at(0, z);
-      for (int i = 0, end = at(extent[1], 0); i < end; i += Shape::x) {
-        for (int x = i; x < i + Shape::x; x += lanes) {
-          hn::Store(normalise(hn::Load(tag, original + x), centre, inverse_step), tag, values + x);
-        }
-      }
+      normalise_along_y(z, Normalise{centre, inverse_step}, extent);
       if constexpr (Shape::y > 1) {
-        along_y<way>(z, extent);
         along_x<way>(z, extent);
       } else if (z % 64 == 63 || z == extent[2] - 1) {
         along_x<way>(z - z % 64, extent);
@@ -266,7 +259,7 @@ private:
 
   /// A plane, or in a sheet the 64 rows from `z` on.
   template <Direction Way> void along_x(int z, const Extent& extent) {
-    const Rows<T> rows{m_values + at(0, z), Shape::y > 1 ? Shape::x : plane, 0};
+    const FixedRows<T, (Shape::y > 1 ? Shape::x : plane)> rows{m_values + at(0, z), {}, 0};
     // The forward transform also pads the rows that the block lacks.
     const int count = Shape::y == 1               ? min(64, extent[2] - z)
                       : Way == Direction::forward ? Shape::y
@@ -276,13 +269,13 @@ private:
 
   template <Direction Way> void along_y(int z, const Extent& extent) {
     // The halves of the rows stand in for layers.
-    const Rows<T> rows{m_values + at(0, z), Shape::x, Shape::x / 2};
+    const FixedRows<T, Shape::x> rows{m_values + at(0, z), {}, Shape::x / 2};
     transform_across<Way>(tag, rows, rows, Shape::x / 2, extent[0] > Shape::x / 2 ? 2 : 1,
                           {extent[1], Shape::y}, m_mover.ahead());
   }
 
   template <Direction Way> void along_z(int first, int width, const Extent& extent) {
-    const Rows<T> rows{m_values + first, plane, 0};
+    const FixedRows<T, plane> rows{m_values + first, {}, 0};
     transform_across<Way>(tag, rows, rows, width, 1, {extent[2], Shape::z}, m_mover.ahead());
   }
 
@@ -315,6 +308,11 @@ private:
   }
 
   // Not lambdas, which compilers do not give the instruction set of the code around them.
+  struct Normalise {
+    T centre;
+    T inverse_step;
+    HWY_INLINE V operator()(V value) const { return normalise(value, centre, inverse_step); }
+  };
   struct Denormalise {
     T centre;
     T step;
@@ -328,6 +326,24 @@ private:
   struct ToWhole {
     HWY_INLINE V operator()(V value) const { return nearest_whole(value); }
   };
+
+  /// Takes a plane from the original, and transforms it along y if the tile has that axis.
+  void normalise_along_y(int z, Normalise map, const Extent& extent) {
+    const FixedRows<T, Shape::x> source{m_original + at(0, z), {}, 0};
+    const FixedRows<T, Shape::x> target{m_values + at(0, z), {}, 0};
+    if constexpr (Shape::y == 32 && HWY_NATIVE_FMA != 0) {
+      if (extent[1] == 32 && extent[0] > Shape::x / 2) {
+        return lift_across<Direction::forward, WholeLines>(tag, source, target, Shape::x, 1,
+                                                           {32, 32}, m_mover.ahead(), map);
+      }
+    }
+    for (int i = 0, end = at(extent[1], 0); i < end; i += lanes) {
+      hn::Store(map(hn::Load(tag, source.data + i)), tag, target.data + i);
+    }
+    if constexpr (Shape::y > 1) {
+      along_y<Direction::forward>(z, extent);
+    }
+  }
 
   /// Replaces each value of 64 rows.
   template <class Map> static HWY_INLINE void map_rows(T* tile, int first_row, Map map) {
