@@ -20,7 +20,8 @@ template <class Exec> Flat<Exec, int64_t> multiples(int64_t count, int64_t step)
   return values;
 }
 
-/// Every call allocates what it needs, as it does for a user without a plan or workspace.
+/// Every call allocates what it needs, as it does for a user without a plan or workspace. Only the
+/// map keeps its memory.
 template <class Exec> struct Calls {
   explicit Calls(int64_t size)
       : input("input", size), output("output", size), offsets(multiples<Exec>(size / 100 + 1, 100)),
@@ -77,6 +78,10 @@ template <class Exec> void add_size(const std::string& call, int64_t size, int64
     Calls<Host> expected(std::min(size, usual));
     expected.restore();
     expected.run(call);
+    if (call == "insert") {
+      odd.run("get");
+      expected.run("get");
+    }
     const auto start =
         Kokkos::subview(odd.output, std::pair<int64_t, int64_t>(0, expected.output.size()));
     require(blockwise::compare(Host(), expected.output,
