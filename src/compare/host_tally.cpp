@@ -2,6 +2,8 @@
 
 #include "backend/simd_targets.hpp"
 
+#include <blockwise/detail/backend/memory_hints.hpp>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "compare/host_tally.cpp"
 #include <hwy/foreach_target.h>
@@ -20,7 +22,7 @@ constexpr int double_lanes = lanes_of<DoubleTag>;
 /// Batches are too short, and their work too long, for the hardware to fetch far enough ahead.
 HWY_INLINE void fetch_ahead(const void* cell) {
   constexpr int distance = 4096;
-  __builtin_prefetch(static_cast<const char*>(cell) + distance);
+  fetch_early(static_cast<const char*>(cell) + distance);
 }
 
 template <class T> HWY_INLINE Doubles widened(const T* cells) {

@@ -2,6 +2,8 @@
 
 #include "backend/simd_targets.hpp"
 
+#include <blockwise/detail/backend/memory_hints.hpp>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "rows/host_transpose.cpp"
 #include <hwy/foreach_target.h>
@@ -20,13 +22,13 @@ HWY_INLINE void transpose_tile(const Transposition& shape, const Word* source, W
   for (int i = 0; i < lanes; ++i) {
     // Lines a stride apart are too many for the hardware to fetch the next rows' share of them.
     const Word* line = source + min(i, length - 1) * shape.source_step;
-    __builtin_prefetch(line + 2 * lanes);
+    fetch_early(line + 2 * lanes);
     tile[i] = load_first(tag, line, rows, hn::Zero(tag));
   }
   unshuffle<lanes, lanes>(tag, tile);
   for (int i = 0; i < lanes; ++i) {
     if (i < rows) {
-      __builtin_prefetch(target + (i + lanes) * shape.target_step, 1);
+      fetch_early(target + (i + lanes) * shape.target_step);
       store_first(tile[i], tag, target + i * shape.target_step, length);
     }
   }

@@ -2,6 +2,8 @@
 
 #include "backend/simd_targets.hpp"
 
+#include <blockwise/detail/backend/memory_hints.hpp>
+
 #include <hwy/contrib/sort/vqsort.h>
 
 #include <algorithm>
@@ -104,7 +106,7 @@ private:
 
   HWY_INLINE static void prefetch(const Buffer<Word>* lists, int position) {
     for (int lane = 0; lane < lanes; ++lane) {
-      __builtin_prefetch(lists[lane].data + position);
+      fetch_early(lists[lane].data + position);
     }
   }
 

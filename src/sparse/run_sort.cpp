@@ -52,7 +52,7 @@ void sort_by_digit(const Exec& exec, const RunList& list, Digit digit, Run* targ
   }
   launch_workers("blockwise::sparse::scatter_runs", exec, workers, [&](int worker) {
     for_each_run(worker, [target](const Run& run, uint32_t& next) {
-      __builtin_prefetch(target + next + 4, 1);
+      fetch_early(target + next + 4);
       target[next++] = run;
     });
   });
