@@ -6,8 +6,8 @@
 #include <blockwise/compress.hpp>
 #include <blockwise/wavelet.hpp>
 
-extern "C" int fortran_call(int step, int n, float* field, double bound, void* buffer,
-                            std::int64_t capacity);
+extern "C" int fortran_call(int step, const std::int64_t* extents, float* field, double bound,
+                            void* buffer, std::int64_t capacity);
 
 namespace bench {
 
@@ -25,22 +25,44 @@ template <class Exec> const HostField<float>& wave() {
   return field;
 }
 
+enum class Form { cube, tiny, thin };
+constexpr const char* form_names[] = {"", ", 16-cube", ", rows of 33"};
+
+/// Other forms take their values from the middle of the cube.
+template <class Exec> HostField<float> wave_as(Form form) {
+  const HostField<float>& cube = wave<Exec>();
+  if (form == Form::cube) {
+    return cube;
+  }
+  const std::size_t side = cube.extents[0] * 2 - 23;
+  const auto extents = form == Form::tiny ? std::vector<std::size_t>(3, 16)
+                                          : std::vector<std::size_t>{33, side - 24, side};
+  const std::size_t size = extents[0] * extents[1] * extents[2];
+  const float* first = cube.values.data() + (cube.values.size() - size) / 2;
+  return {extents, {first, first + size}};
+}
+
 /// The same memory for every language, in Fortran's order.
 template <class Exec> struct Calls {
   using Cube = Kokkos::View<float***, Kokkos::LayoutLeft, typename Exec::memory_space>;
 
-  const HostField<float>& host = wave<Exec>();
-  int n = int(host.extents[0]);
-  double bound = 1e-3 * host.range();
-  Cube input{"input", host.extents[0], host.extents[0], host.extents[0]};
+  HostField<float> host;
+  std::int64_t n[3] = {std::int64_t(host.extents[0]), std::int64_t(host.extents[1]),
+                       std::int64_t(host.extents[2])};
+  double bound = 1e-3 * wave<Exec>().range();
+  Cube input{"input", host.extents[0], host.extents[1], host.extents[2]};
   Cube field{"field", input.layout()};
   blockwise::Stream<Exec> buffer{"buffer", blockwise::max_compressed_size(field)};
   std::int64_t capacity = std::int64_t(buffer.size());
   blockwise::Compressor<Exec, float> plan{Exec(), field};
-  blockwise_field c_field{field.data(), BLOCKWISE_FLOAT, 3, {n, n, n}, {1, n, n* n}};
+  blockwise_field c_field{
+      field.data(), BLOCKWISE_FLOAT, 3, {n[0], n[1], n[2]}, {1, n[0], n[0] * n[1]}};
   std::uint64_t bytes = 0;
 
-  Calls() { Kokkos::deep_copy(input, host.view<Host, Kokkos::LayoutLeft>(host.values.data())); }
+  explicit Calls(Form form = Form::cube) : host(wave_as<Exec>(form)) {
+    Kokkos::deep_copy(input, Kokkos::View<const float***, Kokkos::LayoutLeft, Kokkos::HostSpace>(
+                                 host.values.data(), input.layout()));
+  }
 
   /// Gives the step its input, and spoils what it writes.
   void prepare(Step step, const blockwise::Accuracy& accuracy) {
@@ -127,25 +149,31 @@ template <class Exec> struct Calls {
   }
 };
 
+template <class Exec> void add_calls(Step step, Form form) {
+  const std::string name = std::string(step_names[int(step)]) + form_names[int(form)];
+  add_case("L1", "C, " + name, Exec::name(), [=](Case& current) {
+    Calls<Exec> calls(form);
+    blockwise_plan* plan = nullptr;
+    calls.time(current, step, [&](Step which) { return calls.from_c(which, plan); });
+  });
+#if defined(HAVE_FORTRAN)
+  add_case("L2", "Fortran, " + name, Exec::name(), [=](Case& current) {
+    Calls<Exec> calls(form);
+    calls.time(current, step, [&](Step which) {
+      return fortran_call(int(which), calls.n, calls.field.data(), calls.bound, calls.buffer.data(),
+                          calls.capacity);
+    });
+  });
+#endif
+}
+
 template <class Exec> void add_cases_on() {
   for (const Step step : {Step::compress, Step::decompress, Step::wavelet}) {
-    const std::string name = step_names[int(step)];
-    add_case("L1", "C, " + name, Exec::name(), [=](Case& current) {
-      Calls<Exec> calls;
-      blockwise_plan* plan = nullptr;
-      calls.time(current, step, [&](Step which) { return calls.from_c(which, plan); });
-    });
-#if defined(HAVE_FORTRAN)
-    add_case("L2", "Fortran, " + name, Exec::name(), [=](Case& current) {
-      Calls<Exec> calls;
-      calls.time(current, step, [&](Step which) {
-        return fortran_call(int(which), calls.n, calls.field.data(), calls.bound,
-                            calls.buffer.data(), calls.capacity);
-      });
-    });
-#endif
+    for (const Form form : {Form::cube, Form::tiny, Form::thin}) {
+      add_calls<Exec>(step, form);
+    }
     if (step != Step::wavelet) {
-      add_case("L4", "lattice mode, " + name, Exec::name(),
+      add_case("L4", std::string("lattice mode, ") + step_names[int(step)], Exec::name(),
                [=](Case& current) { Calls<Exec>().time_lattice(current, step); });
     }
   }

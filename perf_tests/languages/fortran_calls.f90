@@ -1,4 +1,4 @@
-! The Fortran module's calls on a cube, for a benchmark in C++ to time.
+! The Fortran module's calls on a field, for a benchmark in C++ to time.
 module fortran_calls
   use, intrinsic :: iso_c_binding
   use blockwise
@@ -10,8 +10,9 @@ contains
 
   !> `step` is a Step of calls.cpp. Returns the status.
   integer(c_int) function fortran_call(step, n, field, bound, buffer, capacity) bind(c) result(status)
-    integer(c_int), value :: step, n
-    real(c_float), intent(inout) :: field(n, n, n)
+    integer(c_int), value :: step
+    integer(c_int64_t), intent(in) :: n(3)
+    real(c_float), intent(inout) :: field(n(1), n(2), n(3))
     real(c_double), value :: bound
     integer(c_int64_t), value :: capacity
     integer(c_int8_t), intent(inout) :: buffer(capacity)

@@ -11,12 +11,13 @@ namespace {
 
 using Serial = Kokkos::Serial;
 using Chunk = Kokkos::View<float***, Kokkos::LayoutRight, Kokkos::HostSpace>;
+using Edges = std::array<int, 3>;
 
-/// What HDF5 would pass to the filter for chunks of this edge.
-std::vector<unsigned> dataset_settings(int edge, double bound, blockwise_hdf5_mode mode) {
+/// What HDF5 would pass to the filter for such chunks.
+std::vector<unsigned> dataset_settings(const Edges& edges, double bound, blockwise_hdf5_mode mode) {
   std::vector<unsigned> values(16);
   blockwise_hdf5_options(bound, mode, values.data());
-  const std::vector<hsize_t> shape(3, edge);
+  const std::vector<hsize_t> shape(edges.begin(), edges.end());
   H5Zregister(blockwise_hdf5_class());
   const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
   H5Pset_fapl_core(access, 1 << 16, false);
@@ -39,12 +40,12 @@ std::vector<unsigned> dataset_settings(int edge, double bound, blockwise_hdf5_mo
 /// Here both sides get that copy, and only their calls are timed.
 class ChunkTrial {
 public:
-  ChunkTrial(int edge, double bound, blockwise_hdf5_mode mode)
-      : m_settings(dataset_settings(edge, bound, mode)),
+  ChunkTrial(const Edges& edges, double bound, blockwise_hdf5_mode mode)
+      : m_settings(dataset_settings(edges, bound, mode)),
         m_accuracy(mode == BLOCKWISE_HDF5_LATTICE
                        ? blockwise::Accuracy(blockwise::LatticeError{bound})
                        : blockwise::AbsoluteError{bound}),
-        m_values("values", edge, edge, edge),
+        m_values("values", edges[0], edges[1], edges[2]),
         m_stream("stream", blockwise::max_compressed_size(m_values)), m_plan(Serial(), m_values) {}
 
   void add(const Chunk& chunk) {
@@ -102,16 +103,20 @@ private:
   std::vector<std::pair<Chunk, blockwise::Stream<Serial>>> m_chunks;
 };
 
-void time_chunks(Case& current, int edge, blockwise_hdf5_mode mode, bool compresses) {
+void time_chunks(Case& current, const Edges& edges, blockwise_hdf5_mode mode, bool compresses) {
   static const auto field = simulate_wave<Host>(options().small ? 64 : 192);
   const auto whole = field.view<Serial>(field.values.data());
-  ChunkTrial trial(edge, 1e-3 * field.range(), mode);
-  const int across = int(field.extents[0]) / edge;
-  const auto along = [&](int i) { return std::pair(i % across * edge, (i % across + 1) * edge); };
-  for (int i = 0; i < across * across * across; ++i) {
-    const Chunk chunk("chunk", edge, edge, edge);
-    Kokkos::deep_copy(
-        chunk, Kokkos::subview(whole, along(i / across / across), along(i / across), along(i)));
+  ChunkTrial trial(edges, 1e-3 * field.range(), mode);
+  const auto across = [&](int axis) { return int(field.extents[axis]) / edges[axis]; };
+  const auto along = [&](int axis, int i) {
+    const int first = i % across(axis) * edges[axis];
+    return std::pair(first, first + edges[axis]);
+  };
+  const int chunks = across(0) * across(1) * across(2);
+  for (int i = 0; i < chunks; ++i) {
+    const Chunk chunk("chunk", edges[0], edges[1], edges[2]);
+    Kokkos::deep_copy(chunk, Kokkos::subview(whole, along(0, i / across(2) / across(1)),
+                                             along(1, i / across(2)), along(2, i)));
     trial.add(chunk);
   }
   trial.through_filter(compresses, true);
@@ -123,7 +128,7 @@ void time_chunks(Case& current, int edge, blockwise_hdf5_mode mode, bool compres
   }
   const auto rate = [&](std::vector<double>& times) {
     std::sort(times.begin(), times.end());
-    return field.bytes() / 1e9 / times[times.size() / 2];
+    return 1e-9 * sizeof(float) * chunks * edges[0] * edges[1] * edges[2] / times[times.size() / 2];
   };
   current.report(rate(seconds[0]), "C++", rate(seconds[1]), "GB/s");
 }
@@ -131,15 +136,16 @@ void time_chunks(Case& current, int edge, blockwise_hdf5_mode mode, bool compres
 } // namespace
 
 void add_hdf5_cases() {
-  for (const int edge : {64, 32}) {
+  for (const Edges edges : {Edges{64, 64, 64}, {32, 32, 32}, {16, 16, 16}, {3, 61, 63}}) {
     for (const auto mode : {BLOCKWISE_HDF5_LATTICE, BLOCKWISE_HDF5_WRITE_ONCE}) {
       for (const bool compresses : {true, false}) {
         add_case("L3",
-                 "HDF5, " + std::to_string(edge) + "-cubes, " +
+                 "HDF5, " + std::to_string(edges[0]) + "x" + std::to_string(edges[1]) + "x" +
+                     std::to_string(edges[2]) + ", " +
                      (mode == BLOCKWISE_HDF5_LATTICE ? "lattice" : "write-once") +
                      (compresses ? ", compress" : ", decompress"),
                  Serial::name(),
-                 [=](Case& current) { time_chunks(current, edge, mode, compresses); });
+                 [=](Case& current) { time_chunks(current, edges, mode, compresses); });
       }
     }
   }
