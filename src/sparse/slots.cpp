@@ -66,20 +66,24 @@ template <class Exec> void refill(const Exec& exec, StoreOf<Exec>& store, const 
   store.box = box;
   set_to_zero(exec, store.pool.entries.data(), store.pool.entries.size());
   enter(exec, store.table(), 0, store.block_count);
-  store.entries_used = store.block_count;
+  store.entries_used = store.entries_at_refill = store.block_count;
   store.cache.has_neighbours &= std::exchange(store.halo_count, 0) == 0;
 }
 
 /// Readies the table for `count` more blocks, whose keys are in their slots.
 template <class Exec> void prepare_table(const Exec& exec, StoreOf<Exec>& store, int64_t count) {
   const Table table = store.table();
-  const bool is_stale = store.halo_count > 0 ||
-                        4 * (store.entries_used + count) > 3 * int64_t(table.size) ||
-                        (table.has_box() && !lie_in_box(exec, table, store.block_count, count));
-  // Looking for a box takes time in proportion to all blocks.
-  if (is_stale || (!table.has_box() && 2 * count >= store.block_count)) {
-    if (const BlockBox box = box_around(exec, table, store.block_count + count);
-        is_stale || box.extent[0] > 0) {
+  const auto find_box = [&] { return box_around(exec, table, store.block_count + count); };
+  // A new box takes time in proportion to the table, which enough new blocks must have paid for.
+  const bool is_paid = 128 * (store.entries_used + count - store.entries_at_refill) >= table.size;
+  if (store.halo_count > 0 || 4 * (store.entries_used + count) > 3 * int64_t(table.size)) {
+    refill(exec, store, find_box());
+  } else if (table.has_box()) {
+    if (!lie_in_box(exec, table, store.block_count, count)) {
+      refill(exec, store, is_paid ? find_box() : BlockBox{});
+    }
+  } else if (is_paid && 2 * count >= store.block_count) {
+    if (const BlockBox box = find_box(); box.extent[0] > 0) {
       refill(exec, store, box);
     }
   }

@@ -99,6 +99,13 @@ TEMPLATE_TEST_CASE_SIG("A grid finds its cells as they drift, scatter and gather
   grid.erase(Exec(), placed(std::vector{far}));
   grid.shrink_to_fit(Exec());
   check(true);
+
+  // One block does not pay for a new box in a large table.
+  grid.reserve_blocks(Exec(), 5000);
+  check(true);
+  cells[all<Dim>(0)] = 6;
+  fill(grid, cells);
+  check(false);
 }
 
 TEST_CASE("The ends of the coordinates do not wrap around", "[sparse]") {

@@ -32,7 +32,8 @@ template <class Memory> struct Store {
   Pool<Memory> pool;
   int64_t block_count = 0;
   int64_t entries_used = 0; ///< at most; a removed block leaves a marker in the table
-  BlockBox box{};           ///< the table's
+  int64_t entries_at_refill = 0;
+  BlockBox box{}; ///< the table's
 
   /// Copies of other ranks' blocks, in the slots after `block_count`. Look-ups find them, but loops
   /// and flushes do not. New blocks or a new pool end them; drop them before erasing cells.
