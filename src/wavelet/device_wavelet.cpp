@@ -6,6 +6,7 @@
 #include "wavelet/square_kernel.hpp"
 #include "wavelet/tile_kernel.hpp"
 #include "wavelet/wide_cube_kernel.hpp"
+#include "wavelet/wide_square_kernel.hpp"
 
 namespace blockwise::detail::device {
 namespace {
@@ -47,34 +48,38 @@ void launch_fitting(const DeviceSpace& exec, T* data, const Pass& pass) {
   launch_tiles<Kernel>(exec, data, pass);
 }
 
-/// For blocks that fit a tile, and 128-squares.
 template <Direction Way, class T>
 void launch_any(const DeviceSpace& exec, T* data, const Pass& pass) {
-  if (!pass.is_square(128)) {
-    return launch_fitting<Way>(exec, data, pass);
+  if (pass.is_square(128)) {
+    const Tiling tiling = choose_tiling(pass, 128, 128 * 128);
+    return launch_teams("blockwise::wavelet::sheets", exec, int(tiling.total()),
+                        SheetKernel<Way, T>{data, pass, tiling});
   }
-  const Tiling tiling = choose_tiling(pass, 128, 128 * 128);
-  launch_teams("blockwise::wavelet::sheets", exec, int(tiling.total()),
-               SheetKernel<Way, T>{data, pass, tiling});
+  for (const Pass& step : split_to_fit(pass, largest_device_tile<T>)) {
+    launch_fitting<Way>(exec, data, step);
+  }
 }
 
-/// The same, with a faster kernel for whole squares, if they repay the launches for the cut ones.
+/// The same, with a faster kernel for whole squares. It needs many of them to repay the launches
+/// for the cut ones, or to fill the GPU with the widest.
 template <Direction Way, class T, int Edge = 64>
 void launch_step(const DeviceSpace& exec, T* data, const Pass& pass) {
-  if constexpr (Edge > largest_held_square<T>) {
+  constexpr bool wide = Edge > largest_held_square<T>;
+  if constexpr (wide && !(Edge == longest_line && std::is_same_v<T, float>)) {
     launch_any<Way>(exec, data, pass);
   } else {
-    constexpr int64_t worth_launches = 1 << 24;
+    constexpr int64_t many_cells = 1 << 24;
     const Pass whole = whole_squares(pass);
     const Passes strips = cut_squares(pass);
     if (!pass.is_square(Edge) ||
-        (whole.extent[0] * whole.extent[1] * whole.extent[2] < worth_launches &&
-         strips.begin() != strips.end())) {
+        (whole.extent[0] * whole.extent[1] * whole.extent[2] < many_cells &&
+         (wide || strips.begin() != strips.end()))) {
       return launch_step<Way, T, 2 * Edge>(exec, data, pass);
     }
+    using Kernel = std::conditional_t<wide, WideSquareKernel<Way, T>, SquareKernel<Way, T, Edge>>;
     const Tiling tiling = choose_tiling(whole, Edge, Edge * Edge);
     launch_teams("blockwise::wavelet::squares", exec, int(tiling.total()),
-                 SquareKernel<Way, T, Edge>{data, whole, tiling});
+                 Kernel{data, whole, tiling});
     for (const Pass& strip : strips) {
       launch_any<Way>(exec, data, strip);
     }
@@ -97,10 +102,11 @@ template <Direction Way, class T> void launch(const DeviceSpace& exec, T* data, 
   if (pass.is_cube(32) && is_short_step(pass.stride[2])) {
     return launch_cubes<Way>(exec, data, pass);
   }
-  const bool in_sheets =
-      pass.edge[0] == 128 && pass.edge[1] == 128 && is_short_step(pass.stride[1]);
-  for (const Pass& step :
-       split_to_fit(with_thin_edges(pass), in_sheets ? 128 * 128 : largest_device_tile<T>)) {
+  const int edge = pass.edge[0];
+  const bool in_large_squares =
+      edge >= 128 && pass.edge[1] == edge && is_short_step(pass.stride[1]);
+  for (const Pass& step : split_to_fit(with_thin_edges(pass),
+                                       in_large_squares ? edge * edge : largest_device_tile<T>)) {
     launch_step<Way>(exec, data, step);
   }
 }

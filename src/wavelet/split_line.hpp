@@ -1,4 +1,4 @@
-// A long line, shared between neighbouring GPU threads that hold 32 samples each.
+// A long line, shared between neighbouring GPU threads that hold equal parts.
 #pragma once
 
 #include <blockwise/detail/backend/device_team.hpp>
@@ -6,9 +6,9 @@
 
 namespace blockwise::detail {
 
-template <int Count> struct LinePart {
+template <int Count, int Samples = 32> struct LinePart {
   static constexpr int count = Count;
-  static constexpr int samples = 32;
+  static constexpr int samples = Samples;
   int index;
 
   /// What the thread with another part of the line passes.

@@ -134,10 +134,10 @@ TEMPLATE_TEST_CASE("Large fields have the host's bits", "[wavelet]", float, doub
   if (blockwise::detail::runs_on_host<Exec>) {
     SKIP("A CPU treats them like small ones.");
   }
-  const std::pair<Extents, Extents> cases[] = {{{4250, 4099}, {64, 64}},
-                                               {{4097, 4224}, {128, 128}},
-                                               {{270, 300, 259}, {128, 128, 8}},
-                                               {{250, 213, 330}, {32, 32, 32}}};
+  const std::pair<Extents, Extents> cases[] = {
+      {{4250, 4099}, {64, 64}},         {{4097, 4224}, {128, 128}},
+      {{270, 300, 259}, {128, 128, 8}}, {{4400, 4099}, {256, 256}},
+      {{270, 300, 259}, {256, 256, 8}}, {{250, 213, 330}, {32, 32, 32}}};
   for (const auto& one : cases) {
     const Array<TestType> field = noise<TestType>(one.first);
     for (const bool inverse : {false, true}) {

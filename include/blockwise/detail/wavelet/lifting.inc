@@ -14,7 +14,7 @@ BLOCKWISE_INLINE void lift(V (&line)[Capacity], int n, double weight, const Part
   const int own = n - part.index * count;
   const bool full = Part::count > 1 && n == Part::count * count;
   // Registers need constant indices, so there the samples past n are lifted too, and ignored.
-  const int end = fits_registers<Capacity> ? count : n;
+  const int end = fits_registers<Capacity> || Part::count > 1 ? count : n;
   BLOCKWISE_UNROLL
   for (int i = First; i < end; i += 2) {
     V left = line[(i == 0 ? 1 : i - 1) << Level];
@@ -34,10 +34,10 @@ BLOCKWISE_INLINE void lift(V (&line)[Capacity], int n, double weight, const Part
   }
 }
 
-template <int Level, int Power, class V, int Capacity>
+template <int Level, int Power, class Part, class V, int Capacity>
 BLOCKWISE_INLINE void scale_highs(V (&line)[Capacity], int n) {
   if constexpr (Power != 0) {
-    const int end = fits_registers<Capacity> ? Capacity >> Level : n;
+    const int end = fits_registers<Capacity> || Part::count > 1 ? Capacity >> Level : n;
     BLOCKWISE_UNROLL
     for (int i = 1; i < end; i += 2) {
       line[i << Level] = product(line[i << Level], splat<V>(cdf97::gain_to_the<Power>));
@@ -58,11 +58,11 @@ BLOCKWISE_INLINE void lift_line(V (&line)[Capacity], int n, const Part& part = P
         lift<Level, 0>(line, n, cdf97::first_update, part);
         lift<Level, 1>(line, n, cdf97::second_predict, part);
         lift<Level, 0>(line, n, cdf97::second_update, part);
-        scale_highs<Level, Depth - 1>(line, n);
+        scale_highs<Level, Depth - 1, Part>(line, n);
       }
       lift_line<Way, Level + 1, Depth + 1>(line, (n + 1) / 2, part);
       if constexpr (!forward) {
-        scale_highs<Level, 1 - Depth>(line, n);
+        scale_highs<Level, 1 - Depth, Part>(line, n);
         lift<Level, 0>(line, n, -cdf97::second_update, part);
         lift<Level, 1>(line, n, -cdf97::second_predict, part);
         lift<Level, 0>(line, n, -cdf97::first_update, part);
