@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(
   Blockwise
   VERSION 0.1.0
@@ -17,12 +17,12 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 endif()
-set(CMAKE_CXX_EXTENSIONS OFF)
 
 include(GNUInstallDirs)
 find_package(Kokkos REQUIRED)
 find_package(hwy 1.0 REQUIRED)
 find_package(Threads REQUIRED)
+include(cmake/Languages.cmake)
 include(cmake/OptionalParts.cmake)
 include(cmake/Backends.cmake)
 include(cmake/CompileOptions.cmake)

@@ -1,5 +1,5 @@
 # Also a project of its own, which finds an installed Blockwise and runs each example as a test.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(BlockwiseExamples LANGUAGES CXX)
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE)

@@ -4,6 +4,7 @@
 #include <Kokkos_Core.hpp>
 
 #include <cmath>
+#include <numbers>
 #include <utility>
 
 namespace example {
@@ -66,8 +67,8 @@ public:
   }
 
   void step() {
-    const float phase =
-        3.14159265F * source_hertz * (float(m_step) * step_seconds - 1.2F / source_hertz);
+    const float phase = std::numbers::pi_v<float> * source_hertz *
+                        (float(m_step) * step_seconds - 1.2F / source_hertz);
     const float ricker = (1 - 2 * phase * phase) * std::exp(-phase * phase);
     const int n = m_n;
     const std::int64_t row = n + 2 * halo;

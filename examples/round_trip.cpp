@@ -86,7 +86,7 @@ bool run(const std::vector<std::string>& arguments) {
   if (arguments.size() == 2 && arguments[0] == "--size") {
     return round_trip(simulate(std::max(std::stoi(arguments[1]), 16)));
   }
-  if (arguments.size() != 1 || arguments[0].rfind("--", 0) == 0) {
+  if (arguments.size() != 1 || arguments[0].starts_with("--")) {
     throw std::runtime_error("usage: round_trip [FILE.npy | --size N]");
   }
   const auto file = blockwise::open_npy(arguments[0]);

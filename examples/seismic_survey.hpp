@@ -4,6 +4,7 @@
 #include <Kokkos_Core.hpp>
 
 #include <cmath>
+#include <numbers>
 #include <utility>
 
 namespace example {
@@ -92,7 +93,7 @@ inline Traces shot_at(int x, int steps, int width) {
   Traces shot("shot", steps, width);
   Kokkos::parallel_for(
       "shot", steps, KOKKOS_LAMBDA(int step) {
-        const float phase = 3.14159265F * (15 * step_seconds * float(step) - 1.2F);
+        const float phase = std::numbers::pi_v<float> * (15 * step_seconds * float(step) - 1.2F);
         shot(step, x) = (1 - 2 * phase * phase) * expf(-phase * phase);
       });
   return shot;

@@ -48,8 +48,8 @@ struct alignas(16) Words {
 
 /// Reads `bytes` from each of two places, and does next to nothing with them.
 template <class Exec>
-std::enable_if_t<!runs_on_host<Exec>> read_pair(const Exec& exec, const char* a, const char* b,
-                                                std::int64_t bytes, std::uint32_t* sink) {
+void read_pair(const Exec& exec, const char* a, const char* b, std::int64_t bytes,
+               std::uint32_t* sink) {
   Kokkos::parallel_for(
       Range<Exec>(exec, 0, bytes / std::int64_t(sizeof(Words))), KOKKOS_LAMBDA(std::int64_t i) {
         const Words first = reinterpret_cast<const Words*>(a)[i];
@@ -65,8 +65,9 @@ std::enable_if_t<!runs_on_host<Exec>> read_pair(const Exec& exec, const char* a,
 }
 
 template <class Exec>
-std::enable_if_t<runs_on_host<Exec>> read_pair(const Exec& /*exec*/, const char* a, const char* b,
-                                               std::int64_t bytes, std::uint32_t* sink) {
+  requires runs_on_host<Exec>
+void read_pair(const Exec& /*exec*/, const char* a, const char* b, std::int64_t bytes,
+               std::uint32_t* sink) {
   *sink = read_on_one_core(a, b, bytes);
 }
 

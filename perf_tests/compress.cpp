@@ -123,14 +123,8 @@ void add_device_cases() {
         return HostField<double>{rough().extents, {rough().values.begin(), rough().values.end()}};
       },
       bounded);
-  add_device_speed<Right>(
-      "X1", "rough, 2-D",
-      [=] {
-        return reshaped({n * n, n});
-      },
-      bounded);
-  add_device_speed<Right>(
-      "X1", "rough, 1-D", [=] { return reshaped({n * n * n}); }, bounded);
+  add_device_speed<Right>("X1", "rough, 2-D", [=] { return reshaped({n * n, n}); }, bounded);
+  add_device_speed<Right>("X1", "rough, 1-D", [=] { return reshaped({n * n * n}); }, bounded);
   add_device_speed<Right>(
       "X1", "rough, 500-cube", [=] { return tile_to_cube(rough(), n - 12); }, bounded);
   add_device_speed<Right>(

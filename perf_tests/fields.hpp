@@ -69,7 +69,7 @@ template <class Exec> HostField<float> simulate_wave(int n) {
 /// The path of the file in the data folder whose name starts with `prefix`.
 inline std::string data_path(const std::string& prefix) {
   for (const auto& entry : std::filesystem::directory_iterator(options().data)) {
-    if (entry.path().filename().string().rfind(prefix, 0) == 0 &&
+    if (entry.path().filename().string().starts_with(prefix) &&
         entry.path().extension() == ".npy") {
       return entry.path();
     }

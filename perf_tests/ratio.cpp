@@ -54,8 +54,8 @@ void compare_ratios(Case& current, Choose choose, Measure measure) {
   });
   for (std::size_t i = 1; i < names.size(); ++i) {
     current.report(std::exp(logs[names[0]] / files), names[i],
-                   logs.count(names[i]) > 0 ? std::optional(std::exp(logs[names[i]] / files))
-                                            : std::nullopt,
+                   logs.contains(names[i]) ? std::optional(std::exp(logs[names[i]] / files))
+                                           : std::nullopt,
                    "ratio");
   }
 }

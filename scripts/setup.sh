@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# Shared by the scripts beside it: installs what is missing and configures build/release.
+# Shared by the scripts beside it: installs the libraries that are missing and configures
+# build/release. GCC 16 and CMake 4.4 must be there already.
 # Set Kokkos_ROOT (or Kokkos_DIR) to use your own Kokkos, and CXX if it needs a compiler wrapper.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
@@ -67,7 +68,7 @@ build_dependency() {
   shift 2
   say "building $name"
   quietly cmake -S "$source" -B "$deps/build/$name" -G Ninja -DCMAKE_BUILD_TYPE=Release \
-    -DCMAKE_CXX_STANDARD=17 -DCMAKE_POSITION_INDEPENDENT_CODE=ON \
+    -DCMAKE_CXX_STANDARD=20 -DCMAKE_POSITION_INDEPENDENT_CODE=ON \
     -DCMAKE_INSTALL_PREFIX="$deps/$name" "$@"
   quietly cmake --build "$deps/build/$name" -j "$jobs" --target install
   touch "$deps/$name/complete"
@@ -87,7 +88,8 @@ provide_kokkos() {
   [[ -n ${Kokkos_ROOT:-}${Kokkos_DIR:-} ]] && return
   if [[ ! -e $deps/kokkos-kernels/complete ]]; then
     unpack_trilinos
-    build_dependency kokkos "$deps/src/trilinos/kokkos" \
+    # This Kokkos counts on other headers to include <cstdint>.
+    build_dependency kokkos "$deps/src/trilinos/kokkos" -DCMAKE_CXX_FLAGS="-include cstdint" \
       -DKokkos_ENABLE_SERIAL=ON -DKokkos_ENABLE_OPENMP=ON
     build_dependency kokkos-kernels "$deps/src/trilinos/kokkos-kernels" \
       -DKokkos_ROOT="$deps/kokkos" -DKokkosKernels_ADD_DEFAULT_ETI=OFF
@@ -108,7 +110,7 @@ provide_catch2() {
 }
 
 install_project_packages() {
-  install_packages g++ cmake ninja-build xz-utils libhwy-dev libcli11-dev nlohmann-json3-dev \
+  install_packages ninja-build xz-utils libhwy-dev libcli11-dev nlohmann-json3-dev \
     libbenchmark-dev libboost-dev libmpfr-dev libpng-dev python3-numpy python3-pil \
     gfortran libhdf5-dev hdf5-tools python3-h5py libnanovdb-dev python3-vtk9 libopenmpi-dev openmpi-bin
 }

@@ -48,7 +48,7 @@ target_include_directories(blockwise_host PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_compile_features(blockwise_host PUBLIC cxx_std_17)
+target_compile_features(blockwise_host PUBLIC cxx_std_20)
 target_link_libraries(blockwise_host PRIVATE hwy::hwy hwy::hwy_contrib Threads::Threads)
 blockwise_host_only(blockwise_host)
 blockwise_add_build_info(blockwise_host)

@@ -5,7 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { n = 64, padded = n + 2 };
+constexpr int n = 64;
+constexpr int padded = n + 2;
 static float pressure[padded][padded][padded];
 static float restored[n][n][n];
 
@@ -16,7 +17,7 @@ static void check(blockwise_status status) {
   }
 }
 
-int main(void) {
+int main() {
   for (int i = 0; i < padded; ++i) {
     for (int j = 0; j < padded; ++j) {
       for (int k = 0; k < padded; ++k) {
@@ -38,8 +39,8 @@ int main(void) {
   int64_t bytes = 0;
   check(blockwise_max_compressed_size(&inside, &capacity));
   void* stream = malloc((size_t)capacity);
-  check(blockwise_compress(NULL, &inside, &accuracy, stream, capacity, &bytes));
-  check(blockwise_decompress(NULL, stream, bytes, &dense, NULL));
+  check(blockwise_compress(nullptr, &inside, &accuracy, stream, capacity, &bytes));
+  check(blockwise_decompress(nullptr, stream, bytes, &dense, nullptr));
   free(stream);
   check(blockwise_stop());
 

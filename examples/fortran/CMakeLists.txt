@@ -1,5 +1,5 @@
 # Also a project of its own, which finds an installed Blockwise.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(BlockwiseFromFortran LANGUAGES Fortran)
 if(PROJECT_IS_TOP_LEVEL)
   find_package(Blockwise REQUIRED)

@@ -1,5 +1,5 @@
 # Also a project of its own, which finds an installed Blockwise.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(BlockwiseWithHdf5 LANGUAGES C)
 if(PROJECT_IS_TOP_LEVEL)
   find_package(Blockwise REQUIRED)
@@ -7,6 +7,7 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 add_executable(write_hdf5 write_hdf5.c)
+target_compile_features(write_hdf5 PRIVATE c_std_23)
 target_link_libraries(write_hdf5 PRIVATE Blockwise::hdf5 HDF5::HDF5 m)
 if(HDF5_IS_PARALLEL)
   find_package(MPI REQUIRED COMPONENTS C)

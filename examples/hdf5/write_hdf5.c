@@ -7,7 +7,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { n = 100, cells = n * n * n };
+constexpr int n = 100;
+constexpr int cells = n * n * n;
 static float pressure[cells];
 static float restored[cells];
 
@@ -19,7 +20,7 @@ static hid_t check(hid_t result) {
   return result;
 }
 
-int main(void) {
+int main() {
   for (int cell = 0; cell < cells; ++cell) {
     const int i = cell / (n * n), j = cell / n % n, k = cell % n;
     pressure[cell] = (float)(1000 + sin(0.05 * i) * cos(0.04 * j + 0.03 * k));
@@ -36,7 +37,7 @@ int main(void) {
   check(H5Pset_filter(properties, BLOCKWISE_HDF5_FILTER, H5Z_FLAG_MANDATORY, BLOCKWISE_HDF5_VALUES,
                       options));
   const hid_t file = check(H5Fcreate("pressure.h5", H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT));
-  const hid_t space = check(H5Screate_simple(3, extents, NULL));
+  const hid_t space = check(H5Screate_simple(3, extents, nullptr));
   hid_t dataset = check(
       H5Dcreate2(file, "pressure", H5T_NATIVE_FLOAT, space, H5P_DEFAULT, properties, H5P_DEFAULT));
   check(H5Dwrite(dataset, H5T_NATIVE_FLOAT, H5S_ALL, H5S_ALL, H5P_DEFAULT, pressure));

@@ -31,9 +31,6 @@ template <int Dim> struct Coord {
     }
     return same;
   }
-  BLOCKWISE_INLINE friend constexpr bool operator!=(const Coord& a, const Coord& b) {
-    return !(a == b);
-  }
 };
 
 /// The cells from `lower` to before `upper` along each axis.

@@ -32,9 +32,8 @@ enum class DType : std::uint8_t {
 namespace detail {
 
 /// True of std::complex and Kokkos::complex.
-template <class T, class = void> inline constexpr bool is_complex = false;
 template <class T>
-inline constexpr bool is_complex<T, std::void_t<decltype(std::declval<const T&>().imag())>> = true;
+concept is_complex = requires(const T& value) { value.imag(); };
 
 template <class T> constexpr DType find_dtype() {
   if constexpr (is_complex<T>) {

@@ -40,7 +40,9 @@ template <class Operation> struct AnyOrder {
 };
 template <class Operation> AnyOrder(Operation) -> AnyOrder<Operation>;
 
-template <int Property, class Operation> struct PropertyMerge { Operation operation; };
+template <int Property, class Operation> struct PropertyMerge {
+  Operation operation;
+};
 
 /// The operation of one property, as in `flush(exec, on<0>(Sum()), on<2>(Max()))`.
 template <int Property, class Operation>

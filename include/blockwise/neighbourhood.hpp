@@ -79,10 +79,8 @@ private:
 
 namespace detail::sparse {
 
-template <class Stencil, class = void> inline constexpr bool has_one_signature = false;
 template <class Stencil>
-inline constexpr bool has_one_signature<Stencil, std::void_t<decltype(&Stencil::operator())>> =
-    true;
+concept has_one_signature = requires { &Stencil::operator(); };
 
 template <class Stencil, class Blocks, class... Results>
 BLOCKWISE_INLINE void call_stencil(const Stencil& stencil, SparseNeighbourhood<Blocks> around,

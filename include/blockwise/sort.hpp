@@ -12,7 +12,7 @@ namespace blockwise {
 
 // One thread, in a kernel or on the host.
 
-template <class Keys, class Less = Ascending, detail::sorting::IfView<Keys> = 0>
+template <detail::sorting::AnyView Keys, class Less = Ascending>
 KOKKOS_FORCEINLINE_FUNCTION void thread_sort(const Keys& keys, const Less& less = {}) {
   detail::sorting::in_thread<detail::sorting::any_order>(detail::sorting::segment_of(keys), less);
 }
@@ -23,7 +23,7 @@ KOKKOS_FORCEINLINE_FUNCTION void thread_sort(Key* first, Key* last, const Less& 
                                                          less);
 }
 
-template <class Keys, class Values, class Less = Ascending, detail::sorting::IfView<Keys> = 0>
+template <detail::sorting::AnyView Keys, class Values, class Less = Ascending>
 KOKKOS_FORCEINLINE_FUNCTION void thread_sort_by_key(const Keys& keys, const Values& values,
                                                     const Less& less = {}) {
   detail::sorting::in_thread<detail::sorting::any_order>(detail::sorting::segment_of(keys, values),
@@ -37,7 +37,7 @@ KOKKOS_FORCEINLINE_FUNCTION void thread_sort_by_key(Key* first, Key* last, Value
       detail::sorting::range_of(first, last, values), less);
 }
 
-template <class Keys, class Less = Ascending, detail::sorting::IfView<Keys> = 0>
+template <detail::sorting::AnyView Keys, class Less = Ascending>
 KOKKOS_FORCEINLINE_FUNCTION void stable_thread_sort(const Keys& keys, const Less& less = {}) {
   detail::sorting::in_thread<detail::sorting::keep_order>(detail::sorting::segment_of(keys), less);
 }
@@ -48,7 +48,7 @@ KOKKOS_FORCEINLINE_FUNCTION void stable_thread_sort(Key* first, Key* last, const
                                                           less);
 }
 
-template <class Keys, class Values, class Less = Ascending, detail::sorting::IfView<Keys> = 0>
+template <detail::sorting::AnyView Keys, class Values, class Less = Ascending>
 KOKKOS_FORCEINLINE_FUNCTION void stable_thread_sort_by_key(const Keys& keys, const Values& values,
                                                            const Less& less = {}) {
   detail::sorting::in_thread<detail::sorting::keep_order>(detail::sorting::segment_of(keys, values),

@@ -68,7 +68,7 @@ using ValueRange = BasicValueRange<4>;
 /// The range of the union of two sets of data.
 template <int Kept>
 BLOCKWISE_FUNCTION BasicValueRange<Kept> merge(BasicValueRange<Kept> a, BasicValueRange<Kept> b) {
-  const auto pop_if_first = [](double(&list)[Kept], double value) {
+  const auto pop_if_first = [](double (&list)[Kept], double value) {
     const bool is_first = list[0] == value;
     for (int i = 0; i + 1 < Kept; ++i) {
       list[i] = is_first ? list[i + 1] : list[i];

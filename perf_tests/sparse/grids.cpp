@@ -87,7 +87,7 @@ bool agree_where_active(const Cube<Exec, T>& active, const Cube<Exec, T>& a,
   int64_t wrong = 0;
   Kokkos::parallel_reduce(
       "check", Range<Exec>(0, int64_t(a.size())),
-      KOKKOS_LAMBDA(int64_t i, int64_t & own) {
+      KOKKOS_LAMBDA(int64_t i, int64_t& own) {
         own += a.data()[i] != (active.data()[i] != 0 ? b.data()[i] : 0);
       },
       wrong);
@@ -311,21 +311,16 @@ template <class Exec> void add_operations() {
   add("gather", [](Scene& scene) { scene.grid.gather(Exec(), scene.vector); });
   add("to_dense", [](Scene& scene) { scene.grid.to_dense(Exec(), scene.cube); });
   add("from_dense", refill);
+  add("dilate", [](Scene& scene) { scene.other.dilate(Exec(), Reach::box()); }, refill);
   add(
-      "dilate", [](Scene& scene) { scene.other.dilate(Exec(), Reach::box()); }, refill);
-  add(
-      "remove",
-      [](Scene& scene) {
-        scene.other.remove(Exec(), {{0, 0, 0}, {512, 512, 101}});
-      },
+      "remove", [](Scene& scene) { scene.other.remove(Exec(), {{0, 0, 0}, {512, 512, 101}}); },
       refill);
   add(
       "tag_boundary",
       [](Scene& scene) { scene.tagged.template tag_boundary<1>(Exec(), Reach::star()); },
       [](Scene& scene) { scene.tagged.from_dense(Exec(), scene.cube); });
   add("pack", pack);
-  add(
-      "unpack", [](Scene& scene) { scene.other.unpack(Exec(), scene.message); }, pack);
+  add("unpack", [](Scene& scene) { scene.other.unpack(Exec(), scene.message); }, pack);
 }
 
 template <class Exec> void add_cases() {

@@ -76,7 +76,7 @@ bool agree(const Map<Exec>& map, const Peer& peer, const Cells& cells) {
   int64_t wrong = 0;
   Kokkos::parallel_reduce(
       "check", Range<Exec>(0, cells.count()),
-      KOKKOS_LAMBDA(int64_t i, int64_t & own) {
+      KOKKOS_LAMBDA(int64_t i, int64_t& own) {
         own += !reader.contains(cells(i)) || reader.get(cells(i)) != peer.get(cells(i));
       },
       wrong);

@@ -78,8 +78,8 @@ private:
   }
 
   DeviceSpace m_exec;
-  BLOCKWISE_VENDOR(Stream_t) m_stream{};
-  BLOCKWISE_VENDOR(Event_t) m_mark{};
+  BLOCKWISE_VENDOR(Stream_t) m_stream {};
+  BLOCKWISE_VENDOR(Event_t) m_mark {};
 };
 
 #undef BLOCKWISE_VENDOR

@@ -43,8 +43,8 @@ void check_no_overlap(const char* function, const detail::FieldRef<void>& cells)
 } // namespace
 
 Field::Field(const char* function, const blockwise_field* given, Access access)
-    : type(required(function, given, "field").type), cells{const_cast<void*>(given->data),
-                                                           given->rank} {
+    : type(required(function, given, "field").type),
+      cells{const_cast<void*>(given->data), given->rank} {
   if (type != BLOCKWISE_FLOAT && type != BLOCKWISE_DOUBLE) {
     fail(function, "a field's type must be BLOCKWISE_FLOAT or BLOCKWISE_DOUBLE, not ", type);
   }

@@ -225,11 +225,10 @@ private:
 /// A path may hold any character, and the message must stay one line.
 void report(std::string message) {
   const std::string_view library_prefix = "blockwise::";
-  if (message.rfind(library_prefix, 0) == 0) {
+  if (message.starts_with(library_prefix)) {
     message.erase(0, library_prefix.size());
   }
-  std::replace_if(
-      message.begin(), message.end(), [](unsigned char c) { return c < ' '; }, '?');
+  std::replace_if(message.begin(), message.end(), [](unsigned char c) { return c < ' '; }, '?');
   std::cerr << "blockwise: " << message << '\n';
 }
 

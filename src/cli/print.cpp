@@ -42,7 +42,7 @@ Json json_of(const std::optional<Difference>& cell) {
 }
 
 Json json_of(const Comparison& report) {
-  const auto counts = [&](std::int64_t NonFinite::*count) {
+  const auto counts = [&](std::int64_t NonFinite::* count) {
     return Json{{"expected", report.in_expected.*count}, {"actual", report.in_actual.*count}};
   };
   return {{"passed", report.passed},

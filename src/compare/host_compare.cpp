@@ -38,7 +38,7 @@ void gather(const T* source, int64_t step, int64_t row_step, int length, int row
 /// One of the arrays, with room to make a batch of it contiguous.
 class Side {
 public:
-  Side(const Operand& operand, const Runs& runs, int64_t Place::*offset)
+  Side(const Operand& operand, const Runs& runs, int64_t Place::* offset)
       : m_operand(operand), m_offset(offset), m_step(runs.step().*offset),
         m_row_step(runs.run_step().*offset) {}
 
@@ -74,7 +74,7 @@ private:
   }
 
   Operand m_operand;
-  int64_t Place::*m_offset;
+  int64_t Place::* m_offset;
   int64_t m_step;
   int64_t m_row_step;
   static_assert(turned_runs * turned_length >= 2 * longest_copy, "complex values must fit");

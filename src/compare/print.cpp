@@ -79,7 +79,7 @@ std::ostream& operator<<(std::ostream& out, const Comparison& comparison) {
     text << "\nerror     RMSE " << comparison.rmse << ", PSNR " << comparison.psnr << " dB, "
          << text_of(comparison.ulps) << " ulp at most";
   }
-  const auto print_count = [&](const char* label, std::int64_t NonFinite::*count) {
+  const auto print_count = [&](const char* label, std::int64_t NonFinite::* count) {
     if (comparison.in_expected.*count + comparison.in_actual.*count > 0) {
       text << label << comparison.in_expected.*count << " expected, " << comparison.in_actual.*count
            << " actual";

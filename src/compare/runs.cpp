@@ -11,7 +11,7 @@ std::array<int, highest_view_rank> memory_order(const ArrayShape& shape) {
   const auto key = [&](int axis) {
     return std::pair(axis < shape.rank ? shape.strides[axis] : INT64_MAX, -axis);
   };
-  std::sort(axes.begin(), axes.end(), [&](int a, int b) { return key(a) < key(b); });
+  std::ranges::sort(axes, [&](int a, int b) { return key(a) < key(b); });
   return axes;
 }
 
@@ -34,8 +34,8 @@ bool is_transposed(const Rows& rows) {
 }
 
 Runs::Runs(const Rows& rows, int length, bool across)
-    : m_length(length),
-      m_row(rows.row().extent), m_step{rows.row().step.cell, rows.row().step.source, 1, 1} {
+    : m_length(length), m_row(rows.row().extent),
+      m_step{rows.row().step.cell, rows.row().step.source, 1, 1} {
   const auto add = [&](int64_t extent, const Place& step) {
     m_axes[m_rank++] = {extent, 1 / double(extent), step};
     m_count *= extent;

@@ -12,7 +12,7 @@ target_include_directories(blockwise_hdf5
          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_BINARY_DIR}/include)
 target_include_directories(blockwise_hdf5 SYSTEM PRIVATE ${blockwise_hdf5_includes})
-target_compile_features(blockwise_hdf5 PRIVATE cxx_std_17)
+target_compile_features(blockwise_hdf5 PRIVATE cxx_std_20)
 target_link_libraries(blockwise_hdf5 PRIVATE blockwise_hdf5_host hwy::hwy Threads::Threads ${CMAKE_DL_LIBS})
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(blockwise_hdf5 PRIVATE LINKER:--version-script=${exports})

@@ -102,9 +102,8 @@ private:
     if (m_reads) {
       move_in_file();
     }
-    const Rows cells = mapping.rows(0, [&](int i) {
-      return Offsets{mapping.axes[i].step.cell, packing.steps[i]};
-    });
+    const Rows cells = mapping.rows(
+        0, [&](int i) { return Offsets{mapping.axes[i].step.cell, packing.steps[i]}; });
     m_in_memory(cells.in_source_order(), m_buffer.data(), mapping.start.cell);
     if (!m_reads) {
       move_in_file();

@@ -85,7 +85,7 @@ InputFile::InputFile(std::string path, int flags, const char* action)
   if (m_descriptor < 0) {
     fail_on(action, m_path);
   }
-  struct stat status {};
+  struct stat status{};
   if (::fstat(m_descriptor, &status) != 0 || !S_ISREG(status.st_mode)) {
     ::close(m_descriptor);
     fail_on(action, m_path, "it is not a regular file");
@@ -152,7 +152,7 @@ MappedBytes::~MappedBytes() { ::munmap(m_pages, m_length); }
 OutputFile::OutputFile(std::string path) : m_path(std::move(path)) {
   const std::filesystem::path target = with_links_followed(m_path);
   m_target = target;
-  struct stat existing {};
+  struct stat existing{};
   const bool replaces = ::stat(m_target.c_str(), &existing) == 0;
   if (replaces && !S_ISREG(existing.st_mode)) {
     fail_on("write", m_path, "it is not a regular file");

@@ -63,7 +63,7 @@ private:
 
   bool accept(std::string_view token) {
     skip_space();
-    const bool found = m_rest.substr(0, token.size()) == token;
+    const bool found = m_rest.starts_with(token);
     m_rest.remove_prefix(found ? token.size() : 0);
     return found;
   }
@@ -133,7 +133,7 @@ StoredArray read_npy_header(const InputFile& file) {
   const std::string& name = file.path();
   constexpr std::size_t longest_prefix = 12;
   const std::string prefix = first_bytes(file, longest_prefix);
-  if (prefix.compare(0, magic.size(), magic) != 0) {
+  if (!prefix.starts_with(magic)) {
     refuse(name, is_npz(file) ? "is a .npz archive; unzip it, and give one of its .npy files"
                               : "is not a .npy file");
   }
@@ -166,7 +166,7 @@ StoredArray read_npy_header(const InputFile& file) {
            "has " + std::to_string(stored.info.extents.size()) + " dimensions; the limit is 64");
   }
   if (!parse_type_string(type, stored.info)) {
-    refuse(name, type.rfind("|O", 0) == 0
+    refuse(name, type.starts_with("|O")
                      ? "holds Python objects, not numbers"
                      : "holds dtype '" + type +
                            "', not bool, integers, or floats or complex numbers of up to 64 bits "

@@ -28,13 +28,13 @@ Rows::Rows(const ArrayShape& shape, const PerAxis& source_strides) : m_count(0) 
   m_count = last + 1;
 }
 
-void Rows::sort_axes(int first, int64_t Offsets::*step) {
+void Rows::sort_axes(int first, int64_t Offsets::* step) {
   for (int i = first; i < m_count; ++i) {
     std::swap(m_axes[i], m_axes[fastest_axis(i, step)]);
   }
 }
 
-int Rows::fastest_axis(int first, int64_t Offsets::*step) const {
+int Rows::fastest_axis(int first, int64_t Offsets::* step) const {
   const auto faster = [step](const Axis& a, const Axis& b) { return a.step.*step < b.step.*step; };
   return int(std::min_element(m_axes.begin() + first, m_axes.begin() + m_count, faster) -
              m_axes.begin());

@@ -90,8 +90,8 @@ public:
   };
 
 private:
-  void sort_axes(int first, int64_t Offsets::*step);
-  [[nodiscard]] int fastest_axis(int first, int64_t Offsets::*step) const;
+  void sort_axes(int first, int64_t Offsets::* step);
+  [[nodiscard]] int fastest_axis(int first, int64_t Offsets::* step) const;
 
   Offsets m_start;
   std::array<Axis, highest_view_rank + 1> m_axes;

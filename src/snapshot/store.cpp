@@ -285,7 +285,7 @@ template <class Exec, class T> void Snapshots<Exec, T>::clear() { m_state->clear
 template <class Exec, class T> void Snapshots<Exec, T>::flush() { m_state->flush(); }
 
 template <class Exec, class T> bool Snapshots<Exec, T>::contains(int64_t step) const {
-  return m_state->contents().snapshots().count(step) > 0;
+  return m_state->contents().snapshots().contains(step);
 }
 
 template <class Exec, class T> std::vector<int64_t> Snapshots<Exec, T>::steps() const {

@@ -107,9 +107,8 @@ void Removal<Exec>::free_empty(const Exec& exec, StoreOf<Exec>& store, const Tou
         }
       });
   copy_values(
-      "blockwise::sparse::move_values", exec, store, moves, KOKKOS_LAMBDA(int64_t i) {
-        return Move{holes[i], movers[i]};
-      });
+      "blockwise::sparse::move_values", exec, store, moves,
+      KOKKOS_LAMBDA(int64_t i) { return Move{holes[i], movers[i]}; });
   store.block_count = kept;
   store.cache.has_neighbours = false;
 }

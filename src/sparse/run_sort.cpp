@@ -23,7 +23,8 @@ std::vector<Digit> digits_for(uint64_t varying_bits, int most_bits) {
   return best.empty() ? std::vector<Digit>{{0, 0}} : best;
 }
 
-template <class Exec, std::enable_if_t<runs_on_host<Exec>, int> = 0>
+template <class Exec>
+  requires runs_on_host<Exec>
 void sort_by_digit(const Exec& exec, const RunList& list, Digit digit, Run* target,
                    uint32_t* counters) {
   const auto workers = int(min<int64_t>(exec.concurrency(), 1 + list.count / 4096));

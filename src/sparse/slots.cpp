@@ -45,7 +45,7 @@ template <class Exec> BlockBox box_around(const Exec& exec, const Table& table, 
     Kokkos::MinMaxScalar<int64_t> range;
     Kokkos::parallel_reduce(
         "blockwise::sparse::find_box", index_range(exec, count),
-        KOKKOS_LAMBDA(int64_t slot, Kokkos::MinMaxScalar<int64_t> & own) {
+        KOKKOS_LAMBDA(int64_t slot, Kokkos::MinMaxScalar<int64_t>& own) {
           const Point block = table.lattice.block_at(table.keys[slot]);
           own.min_val = min(own.min_val, block.at[axis]);
           own.max_val = max(own.max_val, block.at[axis]);
@@ -174,9 +174,8 @@ void Slots<Exec>::append(const Exec& exec, StoreOf<Exec>& store, int64_t count) 
   set_to_zero(exec, store.masks() + store.word_count(),
               count * store.schema.lattice.block_size() / 8);
   copy_values(
-      "blockwise::sparse::fill_background", exec, store, count, KOKKOS_LAMBDA(int64_t i) {
-        return Move{first + i, absent};
-      });
+      "blockwise::sparse::fill_background", exec, store, count,
+      KOKKOS_LAMBDA(int64_t i) { return Move{first + i, absent}; });
   store.block_count += count;
   store.entries_used += count;
   store.cache.has_neighbours = false;

@@ -66,7 +66,7 @@ template <class Exec> void add_reached_blocks(const Exec& exec, StoreOf<Exec>& s
   uint32_t past_limit = 0;
   Kokkos::parallel_reduce(
       "blockwise::sparse::find_reached", index_range(exec, store.block_count),
-      KOKKOS_LAMBDA(int64_t slot, uint32_t & axes) {
+      KOKKOS_LAMBDA(int64_t slot, uint32_t& axes) {
         const CellBox<3> extent = extent_of(lattice, masks, slot);
         reached[slot] =
             reached_blocks(lattice, extent, neighbours + slot * lattice.neighbour_count(), reach);
@@ -99,7 +99,7 @@ template <class Exec> void add_reached_blocks(const Exec& exec, StoreOf<Exec>& s
   uint64_t varying_bits = 0;
   Kokkos::parallel_reduce(
       "blockwise::sparse::list_reached", index_range(exec, store.block_count),
-      KOKKOS_LAMBDA(int64_t slot, uint64_t & varying) {
+      KOKKOS_LAMBDA(int64_t slot, uint64_t& varying) {
         Run* next = runs + starts[slot];
         for (uint32_t left = reached[slot]; left != 0; left &= left - 1) {
           const uint64_t key = neighbour_of(lattice, keys[slot], trailing_zeros(left)).key;
@@ -202,7 +202,7 @@ template <class Exec> Region Topology<Exec>::bounds(const Exec& exec, const Stor
     Kokkos::MinMaxScalar<int64_t> range;
     Kokkos::parallel_reduce(
         "blockwise::sparse::bounds", index_range(exec, store.block_count),
-        KOKKOS_LAMBDA(int64_t slot, Kokkos::MinMaxScalar<int64_t> & own) {
+        KOKKOS_LAMBDA(int64_t slot, Kokkos::MinMaxScalar<int64_t>& own) {
           const int64_t corner = lattice.cell_at(keys[slot], 0).at[axis];
           if (corner < own.min_val || corner + lattice.edge() > own.max_val) {
             const CellBox<3> extent = extent_of(lattice, masks, slot);

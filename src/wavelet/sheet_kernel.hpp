@@ -7,7 +7,9 @@
 namespace blockwise::detail {
 
 /// One for both directions, or hipcc would give each kernel the other's too.
-template <class T> struct SheetRoom { SheetStorage<T> transform; };
+template <class T> struct SheetRoom {
+  SheetStorage<T> transform;
+};
 
 /// Loads columns and stores strips, in either direction. The sheet's z is the pass's y.
 template <Direction Way, class T> struct SheetKernel {

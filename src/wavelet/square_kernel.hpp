@@ -10,7 +10,9 @@ namespace blockwise::detail {
 template <class T> inline constexpr int largest_held_square = 512 / int(sizeof(T));
 
 /// Room for a 64-square for each 64 threads. The padding keeps a column out of one bank.
-template <class T, int Edge> struct SquareStorage { T values[Edge / 64][64][65]; };
+template <class T, int Edge> struct SquareStorage {
+  T values[Edge / 64][64][65];
+};
 
 template <Direction Way, class T, int Edge> struct SquareKernel {
   static constexpr int team_size = Edge;

@@ -8,7 +8,9 @@ namespace blockwise::detail {
 
 /// Room for each 32 threads to transpose 32 values each. The padding spreads a column over the
 /// banks.
-template <class T> struct WideSquareStorage { T values[8][32][33]; };
+template <class T> struct WideSquareStorage {
+  T values[8][32][33];
+};
 
 /// Two threads share each line. The team transforms the columns in place, and then the rows. With
 /// one team on each multiprocessor, a square mostly stays in the last-level cache in between.

@@ -5,6 +5,7 @@ endforeach()
 
 add_executable(c_statuses statuses.c)
 target_link_libraries(c_statuses PRIVATE blockwise)
+# The header must serve old simulation codes too.
 set_target_properties(c_statuses PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 blockwise_warnings(c_statuses)
 add_test(NAME c_api.statuses COMMAND c_statuses)

@@ -171,7 +171,7 @@ void check_large_field(std::int64_t n) {
   std::int64_t missed = 0;
   Kokkos::parallel_reduce(
       cells,
-      KOKKOS_LAMBDA(std::int64_t i, std::int64_t & count) {
+      KOKKOS_LAMBDA(std::int64_t i, std::int64_t& count) {
         const float expected = scrambled(i) * (i < n * n * n / 8 * 7 ? 1e6F : 1.F);
         count += int(!(fabs(double(values[i]) - double(expected)) <= 1e-3));
       },

@@ -60,7 +60,7 @@ template <class Space> std::uint64_t hash_of_every_float(InverseErf function) {
     std::uint64_t part = 0;
     Kokkos::parallel_reduce(
         cells,
-        KOKKOS_LAMBDA(std::int64_t i, std::uint64_t & sum) {
+        KOKKOS_LAMBDA(std::int64_t i, std::uint64_t& sum) {
           sum += hash_of(std::uint32_t(first + i), values(i));
         },
         part);
@@ -73,7 +73,7 @@ std::uint64_t hash_of_every_float_in_kernel(InverseErf function) {
   std::uint64_t hash = 0;
   Kokkos::parallel_reduce(
       Indices(0, std::int64_t(1) << 32),
-      KOKKOS_LAMBDA(std::int64_t i, std::uint64_t & sum) {
+      KOKKOS_LAMBDA(std::int64_t i, std::uint64_t& sum) {
         sum += hash_of(std::uint32_t(i), invert(function, bit_cast<float>(std::uint32_t(i))));
       },
       hash);

@@ -39,7 +39,7 @@ std::vector<fuzz::Bytes> files_in(const std::filesystem::path& folder,
 } // namespace
 
 int main(int argc, char** argv) {
-  if (argc < 2 || fuzz::targets().count(argv[1]) == 0) {
+  if (argc < 2 || !fuzz::targets().contains(argv[1])) {
     for (const auto& [name, target] : fuzz::targets()) {
       std::puts(name.c_str());
     }

@@ -271,18 +271,18 @@ std::vector<Bytes> hdf5_seeds() {
 } // namespace
 
 const std::map<std::string, Target>& targets() {
-  static const std::map<std::string, Target> all {
+  static const std::map<std::string, Target> all{
 #if defined(FUZZ_MPI)
-    {"checkpoint", {run_checkpoint, stream_seeds}},
+      {"checkpoint", {run_checkpoint, stream_seeds}},
 #endif
 #if defined(FUZZ_HDF5)
-        {"hdf5", {run_hdf5, hdf5_seeds}},
+      {"hdf5", {run_hdf5, hdf5_seeds}},
 #endif
-        {"npy", {run_array<open_npy>, npy_seeds}}, {"snapshots", {run_snapshots, snapshot_seeds}},
-        {"sparse", {run_sparse, sparse_seeds}}, {"stream", {run_stream, stream_seeds}}, {
-      "volume", { run_array<open_volume>, volume_seeds }
-    }
-  };
+      {"npy", {run_array<open_npy>, npy_seeds}},
+      {"snapshots", {run_snapshots, snapshot_seeds}},
+      {"sparse", {run_sparse, sparse_seeds}},
+      {"stream", {run_stream, stream_seeds}},
+      {"volume", {run_array<open_volume>, volume_seeds}}};
   return all;
 }
 

@@ -104,8 +104,7 @@ TEST_CASE("A flush that fails on one rank throws on all, and changes no cell", "
                     ContainsSubstring("beyond the grid's halo"));
 
   const Line::Editor editor = line.editor();
-  launch(
-      is_last ? 5000 : 1, KOKKOS_LAMBDA(int64_t) { editor.insert(first, 3); });
+  launch(is_last ? 5000 : 1, KOKKOS_LAMBDA(int64_t) { editor.insert(first, 3); });
   CHECK_THROWS_WITH(line.flush(Exec()), ContainsSubstring("5000 edits were staged"));
 
   line.erase(Exec(), placed(std::vector<Coord<1>>{{3}})); // nobody has it, so it is absent
@@ -118,8 +117,7 @@ TEST_CASE("A call that staged edits refuse leaves them for the flush", "[grid]")
   Line line(Exec(), group.comm, {block_of(group.rank)});
   line.reserve_edits(Exec(), 1);
   const Line::Editor editor = line.editor();
-  launch(
-      int(group.rank == 0), KOKKOS_LAMBDA(int64_t) { editor.insert({-1}, 5.F); });
+  launch(int(group.rank == 0), KOKKOS_LAMBDA(int64_t) { editor.insert({-1}, 5.F); });
   CHECK_THROWS_AS(line.insert(Exec(), placed<Coord<1>>({{-2}}), placed<float>({6})),
                   blockwise::Error);
   line.flush(Exec());

@@ -1,5 +1,5 @@
 # A user's project. It takes Blockwise from an install, or if USE says so, from its source.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(BlockwiseUser LANGUAGES CXX)
 set(checkout ${CMAKE_CURRENT_SOURCE_DIR}/../..)
 

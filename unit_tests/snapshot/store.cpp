@@ -52,7 +52,7 @@ TEST_CASE("Any history of calls leaves what a map would hold", "[snapshot]") {
   for (int call = 0; call < 400; ++call) {
     const std::int64_t step = (std::int64_t(random() % 24) - 8) * 1'000'000'007;
     const unsigned choice = random() % 100;
-    const bool known = model.count(step) > 0;
+    const bool known = model.contains(step);
     if (choice < 40) {
       simulation.put(*store, step, model[step] = call);
     } else if (choice < 55) {
@@ -87,7 +87,7 @@ TEST_CASE("The store allocates its budget and no more", "[snapshot]") {
   const tools::EventSet previous = tools::get_callbacks();
   tools::set_allocate_data_callback(
       [](Kokkos_Profiling_SpaceHandle, const char* name, const void*, std::uint64_t bytes) {
-        allocated += std::string(name).rfind("blockwise::", 0) == 0 ? bytes : 0;
+        allocated += std::string(name).starts_with("blockwise::") ? bytes : 0;
       });
   blockwise::SnapshotStore store(Exec(), simulation.field.view(), AbsoluteError{1e-3}, {budget});
   for (const std::int64_t step : first_steps(20)) {

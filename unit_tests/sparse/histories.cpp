@@ -80,7 +80,7 @@ struct Model {
     };
     std::map<uint64_t, std::size_t> holes;
     for (std::size_t place = 0; place < blocks.size(); ++place) {
-      if (touched.count(blocks[place]) > 0 && is_empty(blocks[place])) {
+      if (touched.contains(blocks[place]) && is_empty(blocks[place])) {
         holes[blocks[place]] = place;
       }
     }
@@ -187,7 +187,7 @@ TEMPLATE_TEST_CASE_SIG("Random edits give what std::map does, in the same order"
 
     std::vector<uint64_t> gone;
     for (const Order& order : orders) {
-      if (model.first.count(order.cell) == 0) {
+      if (!model.first.contains(order.cell)) {
         gone.push_back(order.cell);
       }
     }
@@ -248,8 +248,7 @@ TEST_CASE("A shrunk map of full blocks takes under a tenth more than its values"
   Small map{Exec()};
   constexpr int count = 64 * 20000;
   map.edit(Exec(), [](const Small::Editor& editor) {
-    launch(
-        count, KOKKOS_LAMBDA(int64_t i) { editor.insert(i, 1); });
+    launch(count, KOKKOS_LAMBDA(int64_t i) { editor.insert(i, 1); });
   });
   map.shrink_to_fit(Exec());
   CHECK(map.bytes() > count * sizeof(int));
@@ -295,8 +294,7 @@ TEST_CASE("Loops and updaters reach each active cell once", "[sparse]") {
       Exec(), KOKKOS_LAMBDA(const Small::Cell& cell, int64_t& own) { own += cell.get(); }, sum);
   CHECK(sum == expected_sum);
   const Kokkos::View<int, Exec::memory_space> count("count");
-  map.reduce_cells(
-      Exec(), KOKKOS_LAMBDA(Small::Cell& /*cell*/, int& own) { ++own; }, count);
+  map.reduce_cells(Exec(), KOKKOS_LAMBDA(Small::Cell& /*cell*/, int& own) { ++own; }, count);
   CHECK(Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), count)() == 1200);
   uint64_t last = 0;
   map.reduce_cells(
@@ -312,8 +310,7 @@ TEST_CASE("Loops and updaters reach each active cell once", "[sparse]") {
   map.scatter(Exec(), placed(values));
   CHECK(values_of(map) == values);
 
-  map.prune(
-      Exec(), KOKKOS_LAMBDA(const Small::Cell& cell) { return cell.index() != 130; });
+  map.prune(Exec(), KOKKOS_LAMBDA(const Small::Cell& cell) { return cell.index() != 130; });
   CHECK(cells_of(map) == std::vector<uint64_t>{130});
   CHECK(read(map, {129, 0}) == std::vector{-1, -1});
 }

@@ -20,8 +20,7 @@ std::vector<uint64_t> first_cells(int count) {
 }
 
 void stage_cells(const Map::Editor& editor, int64_t count, uint64_t step = 1) {
-  launch(
-      count, KOKKOS_LAMBDA(int64_t i) { editor.insert(i * step, float(i)); });
+  launch(count, KOKKOS_LAMBDA(int64_t i) { editor.insert(i * step, float(i)); });
 }
 
 void stage_by_threads(const Map::Editor& editor, int filled) {
@@ -205,10 +204,7 @@ TEST_CASE("Properties that a flush or an insert does not name stay intact", "[sp
   CHECK(same_bits(values_of<1>(map), {Vector{10, 20, 30}, Vector{1, 2, 3}, Vector{-1, -1, -1}}));
 
   // A background that a cell was given is an ordinary value from then on.
-  launch(
-      3, KOKKOS_LAMBDA(int64_t i) {
-        editor.insert(i, 1000, Vector{1, 1, 1}, i == 0);
-      });
+  launch(3, KOKKOS_LAMBDA(int64_t i) { editor.insert(i, 1000, Vector{1, 1, 1}, i == 0); });
   map.flush(Exec(), on<1>(blockwise::Sum()));
   CHECK(values_of<0>(map) == std::vector{5, 6, 7});
   CHECK(same_bits(values_of<1>(map), {Vector{11, 21, 31}, Vector{2, 3, 4}, Vector{0, 0, 0}}));
@@ -257,8 +253,7 @@ TEST_CASE("The threads of one kernel may edit different maps", "[sparse]") {
   even.reserve_edits(Exec(), 500);
   odd.reserve_edits(Exec(), 500);
   const Kokkos::Array<Map::Editor, 2> editors{even.editor(), odd.editor()};
-  launch(
-      1000, KOKKOS_LAMBDA(int64_t i) { editors[i % 2].insert(i / 2, float(i)); });
+  launch(1000, KOKKOS_LAMBDA(int64_t i) { editors[i % 2].insert(i / 2, float(i)); });
   even.flush(Exec());
   odd.flush(Exec());
   for (const int parity : {0, 1}) {
@@ -276,7 +271,7 @@ TEST_CASE("More host threads than cores may stage at once", "[sparse]") {
   blockwise::BlockMap<Host, 64, int> map{Host()};
   map.reserve_edits(Host(), 300 * count);
   std::atomic<int> started = 0;
-  std::vector<std::thread> threads;
+  std::vector<std::jthread> threads;
   threads.reserve(count);
   for (int thread = 0; thread < count; ++thread) {
     threads.emplace_back([&, editor = map.editor()] {
@@ -289,9 +284,7 @@ TEST_CASE("More host threads than cores may stage at once", "[sparse]") {
       }
     });
   }
-  for (std::thread& thread : threads) {
-    thread.join();
-  }
+  threads.clear();
   map.flush(Host(), blockwise::Sum());
   for (int cell = 0; cell < 300; ++cell) {
     REQUIRE(map.reader().get(cell) == count);

@@ -68,7 +68,7 @@ TEMPLATE_TEST_CASE_SIG("A grid finds its cells as they drift, scatter and gather
     std::vector<float> expected;
     expected.reserve(probes.size());
     for (const Coord<Dim>& probe : probes) {
-      expected.push_back(cells.count(probe) > 0 ? cells[probe] : -1);
+      expected.push_back(cells.contains(probe) ? cells[probe] : -1);
     }
     REQUIRE(read(grid, probes) == expected);
     REQUIRE(contents_of(grid) == cells);
@@ -227,8 +227,7 @@ TEST_CASE("Dense Views of any layout go in and come out", "[sparse]") {
   grid.to_dense(Exec(), copy.view(), origin);
   CHECK(copy.fetch().values == field.values);
 
-  grid.from_dense(
-      Exec(), copy.view(), origin, KOKKOS_LAMBDA(float value) { return value == 7; });
+  grid.from_dense(Exec(), copy.view(), origin, KOKKOS_LAMBDA(float value) { return value == 7; });
   CHECK(grid.cell_count(Exec()) == int64_t(field.values.size()));
   CHECK_THROWS_WITH(grid.from_dense(Exec(), copy.view(), {0, 0, (1 << 23) - 26}),
                     ContainsSubstring("along axis 2"));

@@ -69,7 +69,7 @@ Names foreign(const Names& names) {
   Names others;
   for (const std::string& name : names) {
     const bool is_scratch =
-        name.rfind("Kokkos::", 0) == 0 && name.find("cratch") != std::string::npos;
+        name.starts_with("Kokkos::") && name.find("cratch") != std::string::npos;
     if (name.find("blockwise::") == std::string::npos && !is_scratch) {
       others.insert(name);
     }
@@ -107,10 +107,7 @@ struct Calls {
     using namespace blockwise;
     return {{"random", [&] { fill_normal(exec, field, Seed{1}); }},
             {"erf", [&] { erfinv(exec, field, other); }},
-            {"wavelet",
-             [&] {
-               forward_wavelet(exec, other, BlockShape{16, 16, 16});
-             }},
+            {"wavelet", [&] { forward_wavelet(exec, other, BlockShape{16, 16, 16}); }},
             {"compress", [&] { plan.compress(field, RelativeError{1e-3}, stream); }},
             {"decompress", [&] { plan.decompress(stream, other); }},
             {"snapshot",
@@ -183,7 +180,7 @@ TEST_CASE("Plans and workspaces allocate nothing after their first calls", "[too
     call();
     call();
     const Events seen = events_of(call);
-    CHECK(seen.kernels.count("blockwise::threw") == 0);
+    CHECK(!seen.kernels.contains("blockwise::threw"));
     CHECK_FALSE(seen.kernels.empty());
     CHECK_THAT(seen.allocations, IsEmpty());
   }

@@ -53,10 +53,7 @@ TEST_CASE("A grid that runs out of memory stays as it was", "[out_of_memory]") {
       {"dilate", [](Grid& grid) { grid.dilate(Exec(), blockwise::Reach::star(8)); }},
       {"erase", [&](Grid& grid) { grid.erase(Exec(), doomed); }},
       {"load", [&](Grid& grid) { grid.load(Exec(), folder / "grid"); }},
-      {"remove",
-       [](Grid& grid) {
-         grid.remove(Exec(), {all<3>(-30), all<3>(5)});
-       }},
+      {"remove", [](Grid& grid) { grid.remove(Exec(), {all<3>(-30), all<3>(5)}); }},
       {"reserve", [](Grid& grid) { grid.reserve_blocks(Exec(), 5000); }},
       {"stencil", [](Grid& grid) { grid.apply_stencil(Exec(), Shift()); }},
       {"sum", [&](Grid& grid) { grid.unpack(Exec(), message, all<3>(17), blockwise::Sum()); }}};
@@ -108,9 +105,8 @@ TEST_CASE("A store that cannot have its memory makes no file", "[out_of_memory]"
   const Simulation<> simulation;
   const Folder folder;
   int number = 0;
-  while (fails_at_allocation(number, [&] {
-    std::ignore = simulation.store(0, {{}, 0, folder / "a"});
-  })) {
+  while (fails_at_allocation(number,
+                             [&] { std::ignore = simulation.store(0, {{}, 0, folder / "a"}); })) {
     CHECK(folder.files() == 0);
     ++number;
   }

@@ -59,7 +59,7 @@ double relative_error(const std::vector<A>& expected, const std::vector<B>& actu
   REQUIRE(expected.size() == actual.size());
   double error[3] = {};
   double norm[3] = {1e-300, 1e-300, 1e-300};
-  const auto add = [](double(&norms)[3], double value) {
+  const auto add = [](double (&norms)[3], double value) {
     norms[0] += std::abs(value);
     norms[1] += value * value;
     norms[2] = std::max(norms[2], std::abs(value));

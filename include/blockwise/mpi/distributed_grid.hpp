@@ -85,22 +85,19 @@ public:
 
   template <class Exec, class... Operations>
   void flush(const Exec& exec, const Operations&... operations) {
-    deliver(
-        exec, [&] { return this->staged_edits(exec); }, operations...);
+    deliver(exec, [&] { return this->staged_edits(exec); }, operations...);
   }
 
   /// Some ranks may call `stage` more often than others, so it must not communicate.
   template <class Exec, class Stage, class... Operations>
   void edit(const Exec& exec, const Stage& stage, const Operations&... operations) {
-    deliver(
-        exec, [&] { return this->stage_with(exec, stage); }, operations...);
+    deliver(exec, [&] { return this->stage_with(exec, stage); }, operations...);
   }
 
   template <class Exec, class Cells, class Values, class... Operations>
   void insert(const Exec& exec, const Cells& indices, const Values& values,
               const Operations&... operations) {
-    deliver(
-        exec, [&] { return this->stage_inserts(exec, indices, values); }, operations...);
+    deliver(exec, [&] { return this->stage_inserts(exec, indices, values); }, operations...);
   }
 
   template <int P, class Exec, class Cells, class Values, class Operation = Replace>

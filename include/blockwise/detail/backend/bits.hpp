@@ -17,11 +17,9 @@ using std::uint8_t;
 template <class T> using UnsignedOf = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
 template <class T> using SignedOf = std::make_signed_t<UnsignedOf<T>>;
 
-template <class To, class From> BLOCKWISE_INLINE To bit_cast(const From& from) {
-  static_assert(sizeof(To) == sizeof(From));
-  To to;
-  __builtin_memcpy(&to, &from, sizeof(To));
-  return to;
+/// Like `std::bit_cast`, which a kernel cannot call.
+template <class To, class From> BLOCKWISE_INLINE constexpr To bit_cast(const From& from) {
+  return __builtin_bit_cast(To, from);
 }
 
 template <class Word> BLOCKWISE_INLINE int count_ones(Word word) {

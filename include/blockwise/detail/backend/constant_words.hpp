@@ -6,7 +6,9 @@
 namespace blockwise::detail {
 
 /// Words that a GPU thread loads with one instruction.
-template <int Count> struct alignas(4 * Count) WordGroup { uint32_t at[Count]; };
+template <int Count> struct alignas(4 * Count) WordGroup {
+  uint32_t at[Count];
+};
 
 template <class Entry>
 BLOCKWISE_INLINE const Entry* bytes_into(const Entry* table, uint32_t bytes) {

@@ -7,7 +7,8 @@
 namespace blockwise::detail {
 
 /// False for any integer.
-template <class T, class = std::enable_if_t<std::is_arithmetic_v<T>>>
+template <class T>
+  requires std::is_arithmetic_v<T>
 BLOCKWISE_INLINE bool is_nan(T value) {
   return value != value; // NOLINT(misc-redundant-expression)
 }

@@ -45,8 +45,8 @@ using DeviceSpace = Kokkos::HIP;
 template <class First, class... Rest> struct SpaceList {
   using Fastest = First;
   template <class Space>
-  static constexpr bool contains = (std::is_same_v<Space, First> || ... ||
-                                    std::is_same_v<Space, Rest>);
+  static constexpr bool contains =
+      (std::is_same_v<Space, First> || ... || std::is_same_v<Space, Rest>);
 };
 
 #define BLOCKWISE_LIST_ITEM(Space) Space,

@@ -46,7 +46,7 @@ template <class V> BLOCKWISE_INLINE PiecePlace<V> place_in_tail(V y) {
   for (int power = TablesOf<V>::log_terms - 2; power >= 0; --power) {
     part = fused(part, t, splat<V>(logarithm.at[power]));
   }
-  constexpr auto first_edge = constant_bits(LaneOf<V>(TablesOf<V>::core_binades));
+  constexpr auto first_edge = bit_cast<UnsignedOf<LaneOf<V>>>(LaneOf<V>(TablesOf<V>::core_binades));
   const V edge = half_binade_floor<V>(bits_of(whole));
   return {y, with_bits(bits_of(edge) + splat<U>(KeysOf<V>::first - first_edge)),
           whole - edge + part};

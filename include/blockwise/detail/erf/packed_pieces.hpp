@@ -26,7 +26,7 @@ template <class T, int GroupWords> struct PackedPieces {
     const Tables tables = Fitted<T>::tables();
     for (int power = 0; power < Tables::terms; ++power) {
       for (int piece = 0; piece < all_pieces; ++piece) {
-        const auto bits = constant_bits(tables.pieces[int(scale)][power][piece]);
+        const auto bits = bit_cast<UnsignedOf<T>>(tables.pieces[int(scale)][power][piece]);
         const int upper = upper_word_of(power);
         uint32_t* words = groups[upper / GroupWords * all_pieces + piece].at;
         words[upper % GroupWords] = uint32_t(bits >> (8 * sizeof(T) - 32));

@@ -17,21 +17,4 @@ template <class T> struct RealFormat {
   static constexpr Bits quiet_nan = infinity | Bits(1) << (fraction_bits - 1);
 };
 
-/// The bits of zero or a normal number, at compile time, where C++17 has no cast for it.
-template <class T> BLOCKWISE_FUNCTION constexpr UnsignedOf<T> constant_bits(T value) {
-  using Format = RealFormat<T>;
-  using Bits = typename Format::Bits;
-  if (value <= 0) {
-    return value == 0 ? 0 : constant_bits(-value) | Bits(1) << (8 * sizeof(T) - 1);
-  }
-  Bits exponent = Format::bias;
-  for (; value >= 2; value /= 2) {
-    ++exponent;
-  }
-  for (; value < 1; value *= 2) {
-    --exponent;
-  }
-  return exponent << Format::fraction_bits | Bits((value - 1) * T(Format::fraction_mask + 1));
-}
-
 } // namespace blockwise::detail

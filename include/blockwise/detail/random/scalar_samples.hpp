@@ -6,7 +6,9 @@
 
 namespace blockwise::detail {
 
-template <class T> struct UniformLaw { using Real = T; };
+template <class T> struct UniformLaw {
+  using Real = T;
+};
 
 template <class T> struct NormalLaw {
   using Real = T;

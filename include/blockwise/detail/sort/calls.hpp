@@ -16,7 +16,8 @@ template <class Member> struct TeamWithScratch;
 
 namespace detail::sorting {
 
-template <class T> using IfView = std::enable_if_t<Kokkos::is_view<T>::value, int>;
+template <class T>
+concept AnyView = Kokkos::is_view<T>::value;
 
 /// Runs along the last index of a View of rank 1 or 2.
 template <int Rank, class View> BLOCKWISE_INLINE auto column_of(const View& view) {

@@ -72,8 +72,7 @@ public:
     const int lane = m_lanes.rank();
     const int count = clamp(m_size - lane * PerLane, 0, PerLane);
     if (Order::total || is_full()) {
-      read_entries(
-          source + first, [](int position) { return position; }, first);
+      read_entries(source + first, [](int position) { return position; }, first);
     } else {
       const List own = addressed(source);
       BLOCKWISE_UNROLL

@@ -16,8 +16,8 @@ inline constexpr bool has_ordinal = is_real<Key> || (std::is_integral_v<Key> && 
 template <class Key> using Ordinal = std::conditional_t<sizeof(Key) <= 4, int32_t, int64_t>;
 template <class Word> inline constexpr Word largest = std::numeric_limits<Word>::max();
 template <class Real>
-inline constexpr auto
-    fraction_bits = (Ordinal<Real>(1) << (std::numeric_limits<Real>::digits - 1)) - 1;
+inline constexpr auto fraction_bits =
+    (Ordinal<Real>(1) << (std::numeric_limits<Real>::digits - 1)) - 1;
 template <class Real>
 inline constexpr auto infinity_bits = largest<Ordinal<Real>> - fraction_bits<Real>;
 

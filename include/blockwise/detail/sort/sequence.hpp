@@ -12,10 +12,10 @@ template <class T> inline constexpr bool is_nothing = std::is_same_v<T, Nothing>
 
 /// Two equal words are aligned to move as one.
 template <class Key, class Tag>
-inline constexpr std::size_t tagged_alignment = sizeof(Key) == sizeof(Tag) &&
-                                                        (sizeof(Key) == 4 || sizeof(Key) == 8)
-                                                    ? 2 * sizeof(Key)
-                                                    : max(alignof(Key), alignof(Tag));
+inline constexpr std::size_t tagged_alignment =
+    sizeof(Key) == sizeof(Tag) && (sizeof(Key) == 4 || sizeof(Key) == 8)
+        ? 2 * sizeof(Key)
+        : max(alignof(Key), alignof(Tag));
 
 /// The unions spare both types a default constructor.
 template <class Key, class Tag> struct alignas(tagged_alignment<Key, Tag>) Tagged {

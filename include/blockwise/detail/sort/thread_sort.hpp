@@ -19,8 +19,8 @@ inline constexpr int longest_by_network = 0;
 #endif
 
 template <class Order>
-inline constexpr int thread_tile = fitting_registers(sizeof(typename Order::Item),
-                                                     Order::total ? longest_in_registers : 16);
+inline constexpr int thread_tile =
+    fitting_registers(sizeof(typename Order::Item), Order::total ? longest_in_registers : 16);
 
 // On a short array, GCC warns of the branches for longer ones.
 #pragma GCC diagnostic push
@@ -73,11 +73,9 @@ BLOCKWISE_INLINE void copy_column(const Column& column, int count, const Field& 
 template <bool Write, class List, int Size>
 BLOCKWISE_INLINE void copy_entries(const List& list, int count,
                                    typename List::Entry (&entries)[Size]) {
-  copy_column<Size, Write>(
-      list.keys, count, [&](int i) -> auto& { return entries[i].key; });
+  copy_column<Size, Write>(list.keys, count, [&](int i) -> auto& { return entries[i].key; });
   if constexpr (!is_nothing<typename List::Value>) {
-    copy_column<Size, Write>(
-        list.values, count, [&](int i) -> auto& { return entries[i].tag; });
+    copy_column<Size, Write>(list.values, count, [&](int i) -> auto& { return entries[i].tag; });
   }
 }
 

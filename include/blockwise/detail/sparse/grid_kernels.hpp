@@ -53,8 +53,8 @@ struct UnpackCells<Editor, Blocks, std::integer_sequence<int, P...>> {
   typename Blocks::Index shift;
 
   UnpackCells(const Editor& own, const PackedCells& cells, const typename Blocks::Index& by)
-      : editor(own), from(cells.lattice),
-        keys(cells.keys), values{{const_cast<char*>(cells.values[P])...}}, shift(by) {}
+      : editor(own), from(cells.lattice), keys(cells.keys),
+        values{{const_cast<char*>(cells.values[P])...}}, shift(by) {}
 
   BLOCKWISE_INLINE void operator()(int64_t cell, int64_t number) const {
     const Lattice source{Blocks::Indexing::dim, from.block_bits, from.edge_bits};

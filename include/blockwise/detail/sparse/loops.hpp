@@ -130,19 +130,16 @@ void for_each_numbered(const char* label, const Exec& exec, const Numbering& num
 }
 
 /// The type that a reduction into `Result`, a variable, a View or a Kokkos reducer, works in.
-template <class Result, class = void> struct Reduced { using Type = Result; };
-template <class Result> struct Reduced<Result, std::void_t<typename Result::reducer>> {
-  using Type = typename Result::value_type;
+template <class Result> struct Reduced {
+  using Type = Result;
 };
-template <class Result> struct Reduced<Result, std::enable_if_t<Kokkos::is_view<Result>::value>> {
+template <class Result>
+  requires Kokkos::is_view<Result>::value || requires { typename Result::reducer; }
+struct Reduced<Result> {
   using Type = typename Result::value_type;
 };
 
-template <class Functor, class T, class = void> inline constexpr bool has_join = false;
 template <class Functor, class T>
-inline constexpr bool has_join<
-    Functor, T,
-    std::void_t<decltype(std::declval<Functor&>().join(std::declval<T&>(), std::declval<T&>()))>> =
-    true;
+concept has_join = requires(Functor& functor, T& value) { functor.join(value, value); };
 
 } // namespace blockwise::detail::sparse

@@ -35,10 +35,8 @@ template <int P, int Count, class... Given> auto operation_for(const Given&... g
   }
 }
 
-template <class Operation, class T, class = void> inline constexpr bool ignores_order = false;
 template <class Operation, class T>
-inline constexpr bool
-    ignores_order<Operation, T, std::enable_if_t<Operation::template ignores_order<T>>> = true;
+concept ignores_order = Operation::template ignores_order<T>;
 
 template <class Blocks, class Numbers, class... Operations> struct MergeWork;
 

@@ -98,7 +98,9 @@ template <class T> BLOCKWISE_INLINE T value_from(const void* array, int64_t inde
 }
 
 /// The results for one property along a line of cells.
-template <int P, class T, int Length> struct Line { T at[Length]; };
+template <int P, class T, int Length> struct Line {
+  T at[Length];
+};
 
 /// A block with two layers of the cells around it, in one array, so that a CPU can load vectors at
 /// any step.

@@ -41,7 +41,7 @@ class Blockwise(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("c", type="build")
     depends_on("cxx", type="build")
     depends_on("fortran", type="build", when="+fortran")
-    depends_on("cmake@3.25:", type="build")
+    depends_on("cmake@4.4:", type="build")
 
     depends_on("highway@1:")
     depends_on("libpng@1.6:")
@@ -70,6 +70,8 @@ class Blockwise(CMakePackage, CudaPackage, ROCmPackage):
     for arch in ROCmPackage.amdgpu_targets:
         depends_on(f"kokkos amdgpu_target={arch}", when=f"+rocm amdgpu_target={arch}")
 
+    conflicts("%gcc@:15", when="~cuda ~rocm", msg="Blockwise needs GCC 16")
+    conflicts("%gcc@:11", msg="A build for a GPU needs GCC 12")
     conflicts("+cuda", when="+rocm", msg="Kokkos takes one GPU back end")
     conflicts("cuda_arch=none", when="+cuda", msg="Name the GPU, as in cuda_arch=90")
     conflicts("amdgpu_target=none", when="+rocm", msg="Name the GPU, as in amdgpu_target=gfx90a")
