@@ -118,7 +118,7 @@ void check_box(const char* function, const ArrayShape& shape, const GlobalBox& b
 std::string extents_text(const int64_t* extents, int rank) {
   std::string text;
   for (int i = 0; i < rank; ++i) {
-    text += (i > 0 ? "x" : "") + std::to_string(extents[i]);
+    text.append(i > 0 ? "x" : "").append(std::to_string(extents[i]));
   }
   return rank > 0 ? text : "a scalar";
 }

@@ -68,8 +68,6 @@ BLOCKWISE_INLINE void copy_column(const Column& column, int count, const Field& 
   }
 }
 
-#pragma GCC diagnostic pop
-
 template <bool Write, class List, int Size>
 BLOCKWISE_INLINE void copy_entries(const List& list, int count,
                                    typename List::Entry (&entries)[Size]) {
@@ -99,6 +97,8 @@ BLOCKWISE_INLINE void run_network_on(const Order& order, const List& list, int c
   }
   copy_entries<true>(list, count, entries);
 }
+
+#pragma GCC diagnostic pop
 
 template <class Order, class List>
 BLOCKWISE_INLINE void sort_each_tile(const Order& order, const List& list, int64_t size) {
