@@ -97,16 +97,19 @@ provide_kokkos() {
   export Kokkos_ROOT=$deps/kokkos KokkosKernels_ROOT=$deps/kokkos-kernels
 }
 
+# provide_catch2 NAME [CMAKE_OPTION...]
 provide_catch2() {
   [[ -n ${Catch2_ROOT:-} ]] && return
-  if [[ ! -e $deps/catch2/complete ]]; then
+  local name=$1
+  shift
+  if [[ ! -e $deps/$name/complete ]]; then
     local archive
     archive=$(download_source trixie catch2)
     mkdir -p "$deps/src/catch2"
     tar -xf "$archive" -C "$deps/src/catch2" --strip-components=1
-    build_dependency catch2 "$deps/src/catch2" -DCATCH_INSTALL_DOCS=OFF -DCMAKE_UNITY_BUILD=ON
+    build_dependency "$name" "$deps/src/catch2" -DCATCH_INSTALL_DOCS=OFF -DCMAKE_UNITY_BUILD=ON "$@"
   fi
-  export Catch2_ROOT=$deps/catch2
+  export Catch2_ROOT=$deps/$name
 }
 
 install_project_packages() {
@@ -119,7 +122,7 @@ install_project_packages() {
 configure() {
   install_project_packages
   provide_kokkos
-  provide_catch2
+  provide_catch2 catch2
   # A build folder remembers its Kokkos and compiler, so another choice starts it afresh.
   local choice="${Kokkos_ROOT:-} ${Kokkos_DIR:-} ${CXX:-}" fresh=()
   [[ $(cat "$build/choice" 2>/dev/null) == "$choice" ]] || fresh=(--fresh)

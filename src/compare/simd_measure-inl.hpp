@@ -46,7 +46,7 @@ template <class V> HWY_INLINE auto as_single(V a) {
   double wide[lanes_of<decltype(tag)>];
   float narrow[lanes_of<decltype(tag)>];
   hn::StoreU(a, hn::DFromV<V>(), wide);
-  std::ranges::copy(wide, narrow);
+  std::copy(std::begin(wide), std::end(wide), narrow);
   return hn::LoadU(tag, narrow);
 #else
   return hn::DemoteTo(tag, a);

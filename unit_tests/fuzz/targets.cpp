@@ -286,9 +286,9 @@ const std::map<std::string, Target>& targets() {
   return all;
 }
 
-const Target& start(const std::string& name) {
+const Target& start(const char* name) {
 #if defined(FUZZ_MPI)
-  if (name == "checkpoint") {
+  if (std::string_view(name) == "checkpoint") {
     MPI_Init(nullptr, nullptr);
     std::atexit([] { MPI_Finalize(); });
   }

@@ -18,7 +18,7 @@ struct Target {
 const std::map<std::string, Target>& targets();
 
 /// Starts Kokkos and, for the target that needs it, MPI. They end with the process.
-const Target& start(const std::string& name);
+const Target& start(const char* name);
 
 /// Returns whether the parser took the input.
 bool accepts(const Target& target, const Bytes& input);

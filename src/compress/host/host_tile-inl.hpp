@@ -158,7 +158,7 @@ public:
     }
   }
 
-  void clear() { std::ranges::fill(m_occupied, 0); }
+  void clear() { std::fill(std::begin(m_occupied), std::end(m_occupied), 0); }
 
   template <class ReadNudges>
   bool restore(const PayloadHeader<T>& header, const Extent& extent, ReadNudges read_nudges) {
