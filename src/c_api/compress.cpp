@@ -126,7 +126,7 @@ blockwise_status blockwise_stream_info(const void* stream, int64_t bytes, blockw
              found.setting,
              found.bound,
              int64_t(found.bytes)};
-    std::copy(found.extents.begin(), found.extents.end(), info->extents);
+    std::ranges::copy(found.extents, info->extents);
   });
 }
 

@@ -19,7 +19,7 @@ void decompress_file(const Files& files, const std::optional<std::string>& regio
   detail::PerAxis start{};
   if (region_text) {
     const Region region = parse_region(*region_text, info.extents);
-    std::copy(region.origin.begin(), region.origin.end(), start.begin());
+    std::ranges::copy(region.origin, start.begin());
     info.extents = region.extents;
   }
   const QuietKokkos kokkos;

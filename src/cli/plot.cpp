@@ -47,8 +47,8 @@ public:
   Slice(const ArrayInfo& info, const Comparison& comparison) : m_info(info) {
     std::vector<int> axes = coded_axes(info);
     if (axes.size() == 3) { // the shortest goes, and of equals the first
-      axes.erase(std::min_element(axes.begin(), axes.end(),
-                                  [&](int a, int b) { return info.extents[a] < info.extents[b]; }));
+      axes.erase(std::ranges::min_element(
+          axes, [&](int a, int b) { return info.extents[a] < info.extents[b]; }));
     }
     for (std::size_t axis = 0; axis < info.extents.size(); ++axis) {
       m_origin[axis] = comparison.worst ? comparison.worst->index[axis] : info.extents[axis] / 2;

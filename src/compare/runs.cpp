@@ -11,7 +11,7 @@ std::array<int, highest_view_rank> memory_order(const ArrayShape& shape) {
   const auto key = [&](int axis) {
     return std::pair(axis < shape.rank ? shape.strides[axis] : INT64_MAX, -axis);
   };
-  std::sort(axes.begin(), axes.end(), [&](int a, int b) { return key(a) < key(b); });
+  std::ranges::sort(axes, [&](int a, int b) { return key(a) < key(b); });
   return axes;
 }
 

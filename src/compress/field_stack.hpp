@@ -17,19 +17,18 @@ inline std::vector<int> coded_axes(const std::vector<int64_t>& extents, Order or
   for (int i = 0; i < rank; ++i) {
     axes[i] = axis_from_fastest(i, rank, order);
   }
-  std::stable_sort(axes.begin(), axes.end(), [&](int a, int b) {
+  std::ranges::stable_sort(axes, [&](int a, int b) {
     return std::min(extents[a], long_enough) > std::min(extents[b], long_enough);
   });
   axes.resize(std::min(rank, 3));
-  std::sort(axes.begin(), axes.end());
+  std::ranges::sort(axes);
   return axes;
 }
 
 /// What the slabs of an array are a multiple of, so that they cut no block.
 inline PerAxis block_grain(const std::vector<int64_t>& extents, Order order) {
   const std::vector<int> axes = coded_axes(extents, order);
-  const auto spread =
-      std::count_if(axes.begin(), axes.end(), [&](int axis) { return extents[axis] > 1; });
+  const auto spread = std::ranges::count_if(axes, [&](int axis) { return extents[axis] > 1; });
   PerAxis grain;
   grain.fill(1);
   for (const int axis : axes) {

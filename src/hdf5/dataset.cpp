@@ -46,9 +46,9 @@ Settings read_pipeline(const CallingLibrary& library, hid_t properties) {
 void read_type(const CallingLibrary& library, hid_t type, Settings& settings) {
   const hid_t known[] = {H5(H5T_IEEE_F32LE_g), H5(H5T_IEEE_F32BE_g), H5(H5T_IEEE_F64LE_g),
                          H5(H5T_IEEE_F64BE_g)};
-  const auto which = std::find_if(std::begin(known), std::end(known),
-                                  [&](hid_t other) { return H5(H5Tequal)(type, other) > 0; }) -
-                     known;
+  const auto which =
+      std::ranges::find_if(known, [&](hid_t other) { return H5(H5Tequal)(type, other) > 0; }) -
+      known;
   if (which == 4) {
     fail("hdf5", "the filter takes only float32 and float64 datasets");
   }

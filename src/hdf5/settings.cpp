@@ -90,7 +90,7 @@ std::vector<unsigned> Settings::values() const {
 
 void Settings::set_chunk(std::vector<int64_t> extents) {
   while (extents.size() > 3) {
-    auto dropped = std::find(extents.begin(), extents.end(), 1);
+    auto dropped = std::ranges::find(extents, 1);
     if (dropped == extents.end()) {
       if (stacks_well(extents)) {
         break;
@@ -100,11 +100,11 @@ void Settings::set_chunk(std::vector<int64_t> extents) {
     }
     extents.erase(dropped);
   }
-  if (*std::max_element(extents.begin(), extents.end()) > int64_t(UINT_MAX)) {
+  if (*std::ranges::max_element(extents) > int64_t(UINT_MAX)) {
     fail("hdf5", "a chunk must have fewer than 2^32 cells along an axis");
   }
   chunk = {int(extents.size())};
-  std::copy(extents.begin(), extents.end(), chunk.extents.begin());
+  std::ranges::copy(extents, chunk.extents.begin());
   chunk = dense_shape(chunk, Order::c);
 }
 

@@ -88,7 +88,7 @@ ArrayFile open_npy(const std::string& path) {
 }
 
 ArrayFile open_raw(const std::string& path, const ArrayInfo& info) {
-  if (std::any_of(info.extents.begin(), info.extents.end(), [](auto n) { return n < 0; })) {
+  if (std::ranges::any_of(info.extents, [](auto n) { return n < 0; })) {
     detail::fail("open_raw", "the extents ", detail::extents_text(info.extents),
                  " include a negative one");
   }

@@ -27,7 +27,7 @@ inline ArrayShape dense_shape(ArrayShape shape, Order order) {
 /// Of rank 8 at most.
 inline ArrayShape dense_shape(const ArrayInfo& info) {
   ArrayShape shape{int(info.extents.size())};
-  std::copy(info.extents.begin(), info.extents.end(), shape.extents.begin());
+  std::ranges::copy(info.extents, shape.extents.begin());
   return dense_shape(shape, info.order);
 }
 

@@ -20,7 +20,7 @@ VolumeHeader first_words(const InputFile& file) {
 // A float of ordinary size, read as an integer, is far above the limit.
 bool is_volume(const InputFile& file) {
   const VolumeHeader header = first_words(file);
-  return std::all_of(header.begin(), header.end(), [](int32_t n) { return n > 0 && n < 1 << 24; });
+  return std::ranges::all_of(header, [](int32_t n) { return n > 0 && n < 1 << 24; });
 }
 
 std::string volume_header(StoredArray& stored, const BlockShape& block) {
@@ -45,7 +45,7 @@ std::string volume_header(StoredArray& stored, const BlockShape& block) {
 
 StoredArray read_volume_header(const InputFile& file) {
   const auto header = first_words(file);
-  if (*std::min_element(header.begin(), header.end()) < 1) {
+  if (*std::ranges::min_element(header) < 1) {
     throw Error(file.path() + " is not a volume file: it does not start with six positive int32");
   }
   StoredArray stored{{}, FileKind::volume, sizeof(header)};

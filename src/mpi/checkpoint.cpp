@@ -28,7 +28,7 @@ template <class T> void check_part(const char* function, const FieldRef<T>& part
   ArrayShape shape = array_shape(part);
   if (part.size() == 0) {
     shape.extents = {};
-    std::fill(box.origin.begin(), box.origin.end(), 0);
+    std::ranges::fill(box.origin, 0);
   }
   check_box(function, shape, box);
 }
@@ -124,7 +124,7 @@ template <class T>
 Header header_of(const FieldRef<const T>& part, const GlobalBox& box, const Accuracy& accuracy) {
   const EncodeJob<T> job = JobSetup<T>::encoding(part, accuracy, std::nullopt);
   Header header = job.frame.header;
-  std::copy(box.global_extents.begin(), box.global_extents.end(), header.extents);
+  std::ranges::copy(box.global_extents, header.extents);
   const DefaultFloatMode mode;
   header.bound = job.request.bound();
   return header;
@@ -202,7 +202,7 @@ void Checkpoint<Exec, T>::read(const Exec& exec, MPI_Comm comm, const std::strin
   });
   ranks.together([&] {
     Origin origin(0);
-    std::copy(box.origin.begin(), box.origin.end(), origin.indices.begin());
+    std::ranges::copy(box.origin, origin.indices.begin());
     if (part.size() > 0) {
       read_part(exec, *open.file, open.container, part, origin);
     }

@@ -16,7 +16,7 @@ struct Directory {
   std::vector<int> starts; ///< where each rank's begin, and then their number
 
   [[nodiscard]] auto owner(std::size_t record) const {
-    return std::upper_bound(starts.begin(), starts.end(), int(record)) - starts.begin() - 1;
+    return std::ranges::upper_bound(starts, int(record)) - starts.begin() - 1;
   }
 };
 

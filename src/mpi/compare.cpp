@@ -23,7 +23,7 @@ int64_t ballot_on_order(const ArrayShape& shape, bool is_layout_left) {
   const auto key = [&](int axis) {
     return std::tuple(shape.strides[axis], shape.extents[axis] > 1, is_layout_left ? axis : -axis);
   };
-  std::sort(axes.begin(), axes.end(), [&](int a, int b) { return key(a) < key(b); });
+  std::ranges::sort(axes, [&](int a, int b) { return key(a) < key(b); });
   int64_t ballot = 0;
   for (int i = 0; i < shape.rank; ++i) {
     ballot += int64_t(axes[i]) << (bits_per_axis * i);

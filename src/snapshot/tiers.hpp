@@ -19,7 +19,7 @@ public:
     uint64_t serial = 0;  ///< counts the puts
     bool in_file = false; ///< the file may also hold an earlier snapshot of the step
     uint8_t* device = nullptr;
-    std::unique_ptr<uint8_t[]> host{};
+    std::shared_ptr<uint8_t[]> host{}; ///< hipcc 5.2 crashes on a map of move-only values
   };
 
   SnapshotTiers(const SnapshotArena& arena, const SnapshotOptions& options,

@@ -70,7 +70,7 @@ bool has_sound_blocks(const PackedLayout& layout, const uint64_t* words) {
       return false;
     }
   }
-  std::sort(keys.begin(), keys.end());
+  std::ranges::sort(keys);
   return cells == layout.cell_count && std::adjacent_find(keys.begin(), keys.end()) == keys.end();
 }
 

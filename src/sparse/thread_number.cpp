@@ -22,7 +22,7 @@ public:
   Lease() {
     const std::lock_guard lock(registry().mutex);
     auto& taken = registry().taken;
-    m_number = int(std::find(taken.begin(), taken.end(), false) - taken.begin());
+    m_number = int(std::ranges::find(taken, false) - taken.begin());
     taken.resize(std::max(taken.size(), std::size_t(m_number) + 1));
     taken[m_number] = true;
   }

@@ -199,7 +199,7 @@ ContainerWriter::ContainerWriter(const std::vector<int64_t>& extents, bool first
     : m_end(uint64_t(Header::words(int(extents.size()))) * word_bytes), m_put(std::move(put)) {
   m_header.rank = int(extents.size());
   m_header.first_index_fastest = first_index_fastest;
-  std::copy(extents.begin(), extents.end(), m_header.extents);
+  std::ranges::copy(extents, m_header.extents);
 }
 
 void ContainerWriter::add(const std::vector<int64_t>& origin, const uint8_t* part, uint64_t bytes,
@@ -214,7 +214,7 @@ void ContainerWriter::add(const std::vector<int64_t>& origin, const uint8_t* par
   }
   for (const BoxRecord& own : container.records) {
     BoxRecord record{own.box, std::exchange(m_end, m_end + own.bytes), own.bytes, {}};
-    std::copy(origin.begin(), origin.end(), record.origin);
+    std::ranges::copy(origin, record.origin);
     for (int axis = 0; axis < container.header.rank; ++axis) {
       record.origin[axes[axis]] += own.origin[axis];
     }

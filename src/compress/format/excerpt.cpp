@@ -34,8 +34,8 @@ std::vector<Payload> payloads_of(const BoxRecord& record, const uint32_t* index,
     }
     payloads.push_back({block, entry, stored - entry.checksum(record.box.seed, block, 0)});
   }
-  std::sort(payloads.begin(), payloads.end(),
-            [](const Payload& a, const Payload& b) { return a.entry.where < b.entry.where; });
+  std::ranges::sort(
+      payloads, [](const Payload& a, const Payload& b) { return a.entry.where < b.entry.where; });
   return payloads;
 }
 

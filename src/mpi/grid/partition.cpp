@@ -141,7 +141,7 @@ void put_nearest_first(Partition& partition, const std::vector<Point>& shifts) {
     }
     ranked.emplace_back(least, box);
   }
-  std::sort(ranked.begin(), ranked.end(), [](auto& a, auto& b) { return a.first < b.first; });
+  std::ranges::sort(ranked, [](auto& a, auto& b) { return a.first < b.first; });
   std::transform(ranked.begin(), ranked.end(), partition.boxes.begin(),
                  [](const auto& entry) { return entry.second; });
 }
