@@ -20,3 +20,4 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF) # there are none, and a scan would read ever
 if(NOT DEFINED CMAKE_C_STANDARD)
   set(CMAKE_C_STANDARD 23)
 endif()
+set(CMAKE_C_EXTENSIONS OFF)

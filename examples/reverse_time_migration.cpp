@@ -118,11 +118,11 @@ bool run(const std::string& path, int width) {
 int main(int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
   try {
-    const int width = argc > 2 ? std::atoi(argv[2]) : 300;
+    const long width = argc > 2 ? std::strtol(argv[2], nullptr, 10) : 300;
     if (argc > 3 || width < 120 || width > 5000 || (argc > 1 && argv[1][0] == '-')) {
       throw std::runtime_error("usage: reverse_time_migration [IMAGE.png [WIDTH, 120 to 5000]]");
     }
-    return run(argc > 1 ? argv[1] : "image.png", width) ? 0 : 1;
+    return run(argc > 1 ? argv[1] : "image.png", int(width)) ? 0 : 1;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 2;

@@ -154,7 +154,8 @@ int run(int argc, char** argv, const std::function<void()>& add_cases, bool repo
       benchmark::RunSpecifiedBenchmarks(&reporter, "^(" + prefix + (prefix.empty() ? ".)" : ")"));
   benchmark::ClearRegisteredBenchmarks();
   if (reports && !json_path.empty() &&
-      !(std::ofstream(json_path) << Json(rows).dump(1) << std::endl)) {
+      !(std::ofstream(json_path) << Json(rows).dump(1) << '\n'
+                                 << std::flush)) {
     std::fprintf(stderr, "cannot write %s\n", json_path.c_str());
     return 2;
   }

@@ -2,6 +2,7 @@
 
 #if defined(HAVE_NANOVDB)
 
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations" // NanoVDB 32.4 uses std::result_of
 #include <nanovdb/util/GridBuilder.h>
 
 namespace bench {

@@ -279,8 +279,8 @@ template <class Exec> void add_operations() {
     Flat<Exec, float> vector{"vector", std::size_t(grid.cell_count(Exec()))};
     typename Own::Message message;
   };
-  const auto add = [](const char* name, std::function<void(Scene&)> run,
-                      std::function<void(Scene&)> restore = {}) {
+  const auto add = [](const char* name, const std::function<void(Scene&)>& run,
+                      const std::function<void(Scene&)>& restore = {}) {
     add_case("G7", name, Exec::name(), [=](Case& current) {
       Scene scene;
       const Flat<Exec, float> copy("copy", scene.vector.size());

@@ -29,7 +29,7 @@ public:
   }
 
   template <class Work> [[nodiscard]] std::future<void> start(Work work) const {
-    return std::async(std::launch::async, [cores = m_cores, work] {
+    return std::async(std::launch::async, [cores = m_cores, work = std::move(work)] {
       if (CPU_COUNT(&cores) > 0) {
         sched_setaffinity(0, sizeof(cores), &cores);
       }

@@ -42,7 +42,7 @@ void CallingLibrary::report(const char* function, const char* message) const noe
     BLOCKWISE_H5(*this, H5Epush2)
     (H5E_DEFAULT, "libh5blockwise", function, 0, BLOCKWISE_H5(*this, H5E_ERR_CLS_g),
      BLOCKWISE_H5(*this, H5E_PLINE_g), BLOCKWISE_H5(*this, H5E_CANTFILTER_g), "%s", message);
-  } catch (...) { // HDF5 still reports that the filter failed
+  } catch (...) { // NOLINT(bugprone-empty-catch): HDF5 still reports that the filter failed
   }
 }
 

@@ -130,6 +130,7 @@ void Contest<Exec>::settle(const Exec& exec, StoreOf<Exec>& store, Touched* touc
   using Memory = typename Exec::memory_space;
   const Schema& schema = store.schema;
   std::vector<StagedProperty> described;
+  described.reserve(schema.properties.size());
   for (const Property& property : schema.properties) {
     described.push_back({store.staged[described.size()], property.type, bytes_of(property.type),
                          property.components});

@@ -59,7 +59,7 @@ void Staging<Exec>::resize(const Exec& exec, StoreOf<Exec>& store, int64_t edits
   set_to_zero(exec, log.stripes, reinterpret_cast<char*>(log.runs) - memory.data());
   copy_bytes<Memory, Kokkos::HostSpace>(exec, store.log_directory.data(), &log, sizeof(log));
   copy_bytes<Memory, Kokkos::HostSpace>(exec, store.log_directory.data() + sizeof(log),
-                                        staged.data(), staged_bytes);
+                                        static_cast<const void*>(staged.data()), staged_bytes);
   exec.fence();
   store.log_memory = memory;
   store.log = log;

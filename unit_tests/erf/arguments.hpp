@@ -37,6 +37,7 @@ template <class T> std::vector<T> spread_arguments(InverseErf function, std::siz
 template <class T> std::vector<T> edge_arguments(InverseErf function) {
   const Domain domain = domain_of(function);
   std::vector<T> arguments;
+  // NOLINTNEXTLINE(bugprone-float-loop-counter): doubling is exact
   for (T binade = std::numeric_limits<T>::denorm_min(); binade < 2; binade *= 2) {
     for (const T distance : {binade, T(1.5) * binade}) {
       for (const T edge : {distance, T(domain.low) + distance, T(domain.high) - distance}) {

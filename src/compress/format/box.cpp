@@ -37,9 +37,10 @@ bool complete_box(Box& box, int value_bytes) {
   int64_t blocks = 1;
   for (int i = 0; i < 3; ++i) {
     const int64_t count = empty ? 0 : (box.extent[i] - 1) / edges[i] + 1;
-    if (count > most_blocks || (blocks *= count) > most_blocks) {
+    if (count > most_blocks || blocks * count > most_blocks) {
       return false;
     }
+    blocks *= count;
     box.edge[i] = edges[i];
     box.count[i] = uint32_t(count);
     write_value(&identity[2 + 2 * i], box.extent[i]);
