@@ -14,9 +14,8 @@ struct Request {
 
 template <class T> void copy_as(const Request& request) {
   const auto file = blockwise::open_npy(request.input);
-  const auto through = [&](auto view) {
-    blockwise::write_npy(Exec(), request.output,
-                         blockwise::load_array<decltype(view)>(Exec(), file));
+  const auto through = [&]<class View>(const View& /*empty*/) {
+    blockwise::write_npy(Exec(), request.output, blockwise::load_array<View>(Exec(), file));
   };
   if (file.info().extents.empty()) {
     through(Kokkos::View<T, Exec>());

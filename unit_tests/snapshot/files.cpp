@@ -67,7 +67,7 @@ TEST_CASE("A process that is killed in a write leaves every completed snapshot",
                               "' KILL_AT_BYTE=" + std::to_string(limit) + " exec '" +
                               std::filesystem::read_symlink("/proc/self/exe").string() +
                               "' '[doomed_writer]' >/dev/null";
-  const int status = std::system(command.c_str());
+  const int status = std::system(command.c_str()); // NOLINT(bugprone-command-processor)
   REQUIRE((WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL));
   CHECK(folder.read("run.bws").size() == limit);
   CHECK(simulation.checked_steps(folder / "run.bws") == first_steps(completed));
