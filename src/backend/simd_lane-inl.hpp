@@ -22,6 +22,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 template <class V> using SignedTag = hn::RebindToSigned<hn::DFromV<V>>;
 template <class Tag> inline constexpr int lanes_of = int(hn::MaxLanes(Tag()));
 
+inline constexpr int vector_registers = HWY_TARGET == HWY_AVX2 ? 16 : 32;
+
 /// Several vectors that act as one, so that their dependent operations overlap.
 template <class V, int Count> struct Bundle {
   using Vector = V;
@@ -199,11 +201,35 @@ HWY_INLINE Bundle<V, Count> fused(Bundle<V, Count> a, Bundle<V, Count> b, Bundle
   return a;
 }
 
+/// Within the halves of the vectors first, since AVX2's shuffles between halves cost extra.
+template <class Tag> HWY_INLINE void transpose_by_halves(Tag tag, hn::Vec<Tag>* vectors) {
+  constexpr int half = lanes_of<Tag> / 2;
+  hn::Vec<Tag> next[2 * half];
+  for (int done = 1; done < half; done *= 2) {
+    for (int i = 0; i < 2 * half; i += 2) {
+      const hn::Vec<Tag>* pair = vectors + i / half * half + i % half / 2;
+      next[i] = InterleaveLower(tag, pair[0], pair[half / 2]);
+      next[i + 1] = InterleaveUpper(tag, pair[0], pair[half / 2]);
+    }
+    for (int i = 0; i < 2 * half; ++i) {
+      vectors[i] = next[i];
+    }
+  }
+  for (int i = 0; i < half; ++i) {
+    vectors[i] = ConcatLowerLower(tag, next[i + half], next[i]);
+    vectors[i + half] = ConcatUpperUpper(tag, next[i + half], next[i]);
+  }
+}
+
 /// Takes `Count` vectors as one array, and moves its even values before its odd ones, until every
 /// `Stride`-th value is together. With as many vectors as lanes, a stride of that many transposes.
 template <int Count, int Stride, class Tag>
 HWY_INLINE void unshuffle(Tag tag, hn::Vec<Tag>* vectors) {
-  if constexpr (Stride > 1 && lanes_of < Tag >> 1) {
+  constexpr int lanes = lanes_of<Tag>;
+  if constexpr (HWY_TARGET == HWY_AVX2 && sizeof(*vectors) == 32 && Count == lanes &&
+                Stride == lanes) {
+    transpose_by_halves(tag, vectors);
+  } else if constexpr (Stride > 1 && lanes > 1) {
 #if HWY_TARGET != HWY_SCALAR
     hn::Vec<Tag> next[Count];
     for (int i = 0; i < Count / 2; ++i) {

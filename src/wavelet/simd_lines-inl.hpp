@@ -43,7 +43,7 @@ struct Unchanged {
 template <int Capacity, bool Whole> struct Lines {
   static constexpr int capacity = Capacity;
   /// A short line is one long chain of dependent operations, so several layers go at once.
-  static constexpr int bundled = Capacity == 8 ? 4 : Capacity == 16 ? 2 : 1;
+  static constexpr int bundled = max(vector_registers / Capacity, 1);
   template <class Tag> using Samples = Bundle<hn::Vec<Tag>, bundled>;
 
   static constexpr LineLength known(LineLength length) {
@@ -151,7 +151,7 @@ HWY_NOINLINE void lift_along(Tag tag, Rows<T, Step> rows, int count, int layers,
 }
 
 /// Lines of eight, which may be shorter than a vector, one after another and in place. `cells` is
-/// rounded up to a multiple of 32 vectors.
+/// rounded up to a multiple of `vector_registers` vectors.
 template <Direction Way, class Tag, class T>
 HWY_NOINLINE void transform_packed_eights(Tag tag, T* data, int cells, host::Lookahead& ahead) {
   constexpr int lanes = lanes_of<Tag>;
