@@ -28,8 +28,6 @@ SnapshotTiers::SnapshotTiers(const SnapshotArena& arena, const SnapshotOptions& 
   }
 }
 
-SnapshotTiers::~SnapshotTiers() = default;
-
 SnapshotUsage SnapshotTiers::usage() const {
   SnapshotUsage usage;
   usage.device = {m_device.steps.size(), m_device.bytes};
@@ -52,9 +50,10 @@ void SnapshotTiers::add(int64_t step, const uint8_t* stream, uint64_t bytes) {
     m_copy(snapshot.device, stream, bytes);
     m_device.add(step, snapshot);
   } else {
-    keep_on_host(step, snapshot, copy_on_host(stream, bytes));
+    snapshot.host = copy_on_host(stream, bytes);
+    m_host.add(step, snapshot);
   }
-  m_snapshots[step] = snapshot;
+  m_snapshots[step] = std::move(snapshot);
   spill_quietly();
 }
 
@@ -96,7 +95,7 @@ bool SnapshotTiers::return_to_device(int64_t step) {
   Snapshot& snapshot = m_snapshots.at(step);
   uint8_t* room = m_arena.take(snapshot.bytes);
   if (room != nullptr) {
-    m_copy(room, snapshot.host, snapshot.bytes);
+    m_copy(room, snapshot.host.get(), snapshot.bytes);
     leave_memory(snapshot);
     snapshot.device = room;
     m_device.add(step, snapshot);
@@ -121,12 +120,6 @@ std::unique_ptr<uint8_t[]> SnapshotTiers::copy_on_host(const uint8_t* stream, ui
   return copy;
 }
 
-void SnapshotTiers::keep_on_host(int64_t step, Snapshot& snapshot,
-                                 std::unique_ptr<uint8_t[]> copy) {
-  snapshot.host = (m_host_copies[snapshot.serial] = std::move(copy)).get();
-  m_host.add(step, snapshot);
-}
-
 uint8_t* SnapshotTiers::passage(uint64_t bytes) {
   m_passage.resize(max<uint64_t>(m_passage.size(), bytes));
   return m_passage.data();
@@ -136,7 +129,8 @@ void SnapshotTiers::move_to_host(int64_t step) {
   Snapshot& snapshot = m_snapshots.at(step);
   auto copy = copy_on_host(snapshot.device, snapshot.bytes);
   leave_memory(snapshot);
-  keep_on_host(step, snapshot, std::move(copy));
+  snapshot.host = std::move(copy);
+  m_host.add(step, snapshot);
 }
 
 void SnapshotTiers::move_to_file(int64_t step) {
@@ -149,10 +143,10 @@ void SnapshotTiers::write(int64_t step) {
   if (snapshot.in_file) {
     return;
   }
-  if (snapshot.host == nullptr) {
+  if (!snapshot.host) {
     m_copy(passage(snapshot.bytes), snapshot.device, snapshot.bytes);
   }
-  m_file->append(step, snapshot.host != nullptr ? snapshot.host : m_passage.data(), snapshot.bytes);
+  m_file->append(step, snapshot.host ? snapshot.host.get() : m_passage.data(), snapshot.bytes);
   snapshot.in_file = true;
 }
 
@@ -163,14 +157,13 @@ void SnapshotTiers::leave_memory(Snapshot& snapshot) {
   m_device.remove(snapshot);
   m_host.remove(snapshot);
   snapshot.device = nullptr;
-  snapshot.host = nullptr;
-  m_host_copies.erase(snapshot.serial);
+  snapshot.host.reset();
 }
 
 std::function<void()> SnapshotTiers::loader(int64_t step, uint8_t* target) {
   const Snapshot& snapshot = m_snapshots.at(step);
-  if (snapshot.host != nullptr) {
-    return [this, target, &snapshot] { m_copy(target, snapshot.host, snapshot.bytes); };
+  if (snapshot.host) {
+    return [this, target, &snapshot] { m_copy(target, snapshot.host.get(), snapshot.bytes); };
   }
   return [this, target, record = m_file->records().at(step)] {
     m_file->file().read(record.stream_offset(), record.bytes, passage(record.bytes));

@@ -19,12 +19,11 @@ public:
     uint64_t serial = 0;  ///< counts the puts
     bool in_file = false; ///< the file may also hold an earlier snapshot of the step
     uint8_t* device = nullptr;
-    uint8_t* host = nullptr;
+    std::unique_ptr<uint8_t[]> host{};
   };
 
   SnapshotTiers(const SnapshotArena& arena, const SnapshotOptions& options,
                 const std::string& field, Copy copy);
-  ~SnapshotTiers();
 
   [[nodiscard]] const std::map<int64_t, Snapshot>& snapshots() const { return m_snapshots; }
   [[nodiscard]] const std::optional<SpillFile>& file() const { return m_file; }
@@ -53,7 +52,6 @@ private:
   [[nodiscard]] uint8_t* make_room_on_device(uint64_t bytes);
   [[nodiscard]] bool return_to_device(int64_t step);
   [[nodiscard]] std::unique_ptr<uint8_t[]> copy_on_host(const uint8_t* stream, uint64_t bytes);
-  void keep_on_host(int64_t step, Snapshot& snapshot, std::unique_ptr<uint8_t[]> copy);
   uint8_t* passage(uint64_t bytes);
   void move_to_host(int64_t step);
   void move_to_file(int64_t step);
@@ -66,8 +64,6 @@ private:
   std::optional<SpillFile> m_file;
   Copy m_copy;
   std::map<int64_t, Snapshot> m_snapshots;
-  /// By serial. Only tiers.cpp may touch these, since hipcc 5.2 crashes on such a map.
-  std::map<uint64_t, std::unique_ptr<uint8_t[]>> m_host_copies;
   Tier m_device;
   Tier m_host;
   uint64_t m_puts = 0;
