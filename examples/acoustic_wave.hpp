@@ -8,6 +8,8 @@
 #include <utility>
 
 namespace example {
+// Or nvcc mixes up the lambdas of the files that include this, and calls a null pointer.
+namespace {
 
 template <class Exec> class AcousticWave {
 public:
@@ -116,4 +118,5 @@ private:
   Kokkos::View<float*, Exec> m_sponge;
 };
 
+} // namespace
 } // namespace example

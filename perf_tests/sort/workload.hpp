@@ -13,6 +13,8 @@
 #include <set>
 
 namespace bench {
+// Or nvcc mixes up the lambdas of the files that include this, and calls a null pointer.
+namespace {
 
 enum class Pattern { random, sorted, reversed, few_valued };
 
@@ -154,4 +156,5 @@ template <class Exec, class Key> struct Workload {
   Array<int> values;
 };
 
+} // namespace
 } // namespace bench

@@ -106,6 +106,18 @@ uint64_t enumerate(const char* label, const Exec& exec, [[maybe_unused]] StoreOf
   return total;
 }
 
+struct CellsInWord {
+  const uint32_t* masks;
+  BLOCKWISE_INLINE int operator()(int64_t word) const { return count_ones(masks[word]); }
+};
+
+struct NoteCellsBefore {
+  int64_t* before_word;
+  BLOCKWISE_INLINE void operator()(int64_t word, uint64_t before, uint64_t /*own*/) const {
+    before_word[word] = int64_t(before);
+  }
+};
+
 /// Numbers the cells that are set in `words` masks.
 template <class Exec>
 Numbering number_cells(const Exec& exec, StoreOf<Exec>& store, const uint32_t* masks, int64_t words,
@@ -113,12 +125,8 @@ Numbering number_cells(const Exec& exec, StoreOf<Exec>& store, const uint32_t* m
   int64_t* before_word = nullptr;
   lend_from(exec, memory, "blockwise::sparse::numbers",
             [&](auto take) { take(before_word, words); });
-  const uint64_t count = enumerate(
-      "blockwise::sparse::number_cells", exec, store, words,
-      KOKKOS_LAMBDA(int64_t word) { return count_ones(masks[word]); },
-      KOKKOS_LAMBDA(int64_t word, uint64_t before, uint64_t /*own*/) {
-        before_word[word] = int64_t(before);
-      });
+  const uint64_t count = enumerate("blockwise::sparse::number_cells", exec, store, words,
+                                   CellsInWord{masks}, NoteCellsBefore{before_word});
   return {masks, before_word, int64_t(count)};
 }
 

@@ -33,8 +33,9 @@ template <class T> List<T> placed(const std::vector<T>& values) { return to_spac
 
 template <class Map> auto cells_of(const Map& map) { return to_vector(map.cells(Exec())); }
 
-/// Unlike `to_vector`, this takes a View of arrays on any Kokkos.
-template <class T> std::vector<T> fetched(const List<T>& list) {
+/// Unlike `to_vector`, this takes a View of arrays on any Kokkos. It is static, or nvcc would mix
+/// up the lambdas of different files.
+template <class T> static std::vector<T> fetched(const List<T>& list) {
   const List<char> bytes("bytes", list.extent(0) * sizeof(T));
   launch(
       list.extent(0), KOKKOS_LAMBDA(int64_t i) {
