@@ -16,6 +16,15 @@ template <class Storage> BLOCKWISE_DEVICE Storage& team_storage() {
   return storage;
 }
 
+/// The same pointer, which must be into team storage. Kokkos hides that from the compiler, which
+/// would then use wider addresses and slower instructions.
+template <class T> BLOCKWISE_DEVICE T* known_as_team_storage(T* pointer) {
+#if defined(__CUDA_ARCH__)
+  __builtin_assume(__isShared(pointer));
+#endif
+  return pointer;
+}
+
 /// The same value, from which the compiler can move no computation out of a loop.
 BLOCKWISE_DEVICE int opaque(int value) {
 #if defined(__CUDA_ARCH__)

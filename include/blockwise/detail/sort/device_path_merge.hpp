@@ -34,12 +34,19 @@ public:
   /// The target may be the source.
   template <class List>
   BLOCKWISE_DEVICE void write(const Items& items, const List& source, const List& target) const {
+    // For all the compiler knows, the source lies in the slots, so no load can pass a store.
+    constexpr int batch = min(PerLane, 4);
+    typename Order::Entry entries[batch];
     for_each_own([&](int i, Slot<Order>& slot) {
-      slot.entry = Order::entry(items[i], source, first() + i < m_size);
+      BLOCKWISE_UNROLL
+      for (int next = i; i % batch == 0 && next < i + batch; ++next) {
+        entries[next - i] = Order::entry(items[next], source, first() + next < m_size);
+      }
+      slot.entry = entries[i % batch];
     });
     m_team.barrier();
     for (int i = m_team.rank(); i < m_size; i += m_team.size()) {
-      target.set(i, m_slots[shuffled(i)].entry);
+      target.set(i, typename Order::Entry(m_slots[shuffled(i)].entry));
     }
   }
 

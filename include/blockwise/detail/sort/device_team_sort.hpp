@@ -36,11 +36,12 @@ public:
     }
   }
 
-  /// The target may be the source. The slots number a multiple of `PerLane`. `Held` promises that
-  /// the team has whole groups, and a thread for every `PerLane` keys.
+  /// The target may be the source. The scratch has a multiple of `PerLane` slots. `Held` promises
+  /// that the team has whole groups, and a thread for every `PerLane` keys.
   template <bool Held = false, class List>
-  BLOCKWISE_DEVICE void sort_through(Slot<Order>* slots, const List& source, const List& target,
+  BLOCKWISE_DEVICE void sort_through(Slot<Order>* scratch, const List& source, const List& target,
                                      int size) const {
+    Slot<Order>* slots = known_as_team_storage(scratch);
     if constexpr (Order::total && Group::width != any_width) {
       if (Held || (size <= m_team.size() * PerLane && m_team.size() % Group::width == 0)) {
         return sort_by_paths(slots, source, target, size);

@@ -28,8 +28,20 @@ BLOCKWISE_INLINE void write_from_slots(const Team& team, Slot<Order>* slots, con
                                        const List& target, int size) {
   team.barrier();
   if constexpr (Order::ranked) {
-    for (int i = team.rank(); i < size; i += team.size()) {
-      slots[i].entry = Order::entry(typename Order::Item(slots[i].item), source);
+    constexpr int batch = 4; // of loads that overlap
+    for (int first = team.rank(); first < size; first += batch * team.size()) {
+      typename Order::Entry entries[batch];
+      BLOCKWISE_UNROLL
+      for (int i = 0; i < batch; ++i) {
+        const int index = first + i * team.size();
+        entries[i] = Order::entry(slots[index < size ? index : first].item, source);
+      }
+      BLOCKWISE_UNROLL
+      for (int i = 0; i < batch; ++i) {
+        if (const int index = first + i * team.size(); index < size) {
+          slots[index].entry = entries[i];
+        }
+      }
     }
     team.barrier();
   }
