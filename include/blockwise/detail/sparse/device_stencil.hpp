@@ -4,6 +4,7 @@
 #pragma once
 
 #include <blockwise/detail/backend/device_team.hpp>
+#include <blockwise/detail/backend/device_wave.hpp>
 #include <blockwise/detail/backend/memory_hints.hpp>
 #include <blockwise/neighbourhood.hpp>
 
@@ -58,7 +59,8 @@ template <class Blocks, class Stencil, int... P> struct DeviceStencil {
       active |= uint32_t(is_active(mask, first + i * stride)) << i;
     }
 
-    if (active == low_bits(length)) {
+    // A wave whose lanes disagreed would take both branches in turn.
+    if (Wave::present().ballot(active != low_bits(length)) == 0) {
       run_line<true>(slot, first, active, reads);
     } else {
       run_line<false>(slot, first, active, reads);

@@ -48,9 +48,12 @@ template <class Blocks> struct Place {
     const int direction =
         crossed(within.x, step.x) + 3 * crossed(within.y, step.y) + 9 * crossed(within.z, step.z);
     const int other = neighbours[int64_t(slot) * neighbour_count + neighbour_count / 2 + direction];
+    // A block is its own neighbour too. That load is spared only where a GPU's compiler can tell.
+    const bool along_line = step.x == 0 && (Blocks::Indexing::dim < 3 || step.y == 0);
     // Summed in 64 bits, so that the compiler can move constant terms into the instructions.
-    return Blocks::cell_in(direction == 0 ? slot : other, 0) + wrapped(within.x, step.x) +
-           wrapped(within.y, step.y) * edge + wrapped(within.z, step.z) * edge * edge;
+    return Blocks::cell_in(along_line && direction == 0 ? slot : other, 0) +
+           wrapped(within.x, step.x) + wrapped(within.y, step.y) * edge +
+           wrapped(within.z, step.z) * edge * edge;
   }
 
 private:
