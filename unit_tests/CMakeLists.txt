@@ -20,6 +20,14 @@ target_link_libraries(mpfr_reference PRIVATE blockwise_host Boost::headers ${MPF
 blockwise_host_only(mpfr_reference)
 blockwise_warnings(mpfr_reference)
 
+# Serial tests the headers at the build's own optimisation, so OpenMP can take a quicker one.
+function(blockwise_test_backend target backend)
+  target_compile_definitions(${target} PRIVATE BLOCKWISE_TEST_SPACE=${space_${backend}})
+  if(backend STREQUAL "openmp" AND "serial" IN_LIST blockwise_backends)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
+endfunction()
+
 # A test of `part` runs the cases with that tag. Further arguments set its environment.
 function(blockwise_add_test name backend part)
   add_test(NAME ${name} COMMAND blockwise_tests_${backend} "[${part}]")
@@ -64,7 +72,7 @@ foreach(backend IN LISTS blockwise_backends)
     tools/conduct.cpp
     tools/out_of_memory.cpp
     wavelet/wavelet.cpp)
-  target_compile_definitions(${target} PRIVATE BLOCKWISE_TEST_SPACE=${space_${backend}})
+  blockwise_test_backend(${target} ${backend})
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${target} PRIVATE test_main hwy::hwy mpfr_reference)
   blockwise_use_kokkos_kernels(${target})

@@ -5,7 +5,7 @@ target_include_directories(mpi_test_main PUBLIC ${PROJECT_SOURCE_DIR}/unit_tests
 foreach(backend IN LISTS blockwise_backends)
   set(target blockwise_mpi_tests_${backend})
   add_executable(${target} checkpoint.cpp compare.cpp distributed_grid.cpp grid_conduct.cpp)
-  target_compile_definitions(${target} PRIVATE BLOCKWISE_TEST_SPACE=${space_${backend}})
+  blockwise_test_backend(${target} ${backend})
   target_link_libraries(${target} PRIVATE mpi_test_main)
   blockwise_warnings(${target})
   foreach(ranks 1 4)
