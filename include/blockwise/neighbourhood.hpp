@@ -39,8 +39,10 @@ public:
   BLOCKWISE_INLINE SparseNeighbourhood(const detail::sparse::Place<Blocks>& place,
                                        const detail::sparse::Reads& reads,
                                        const typename Blocks::Values& padded = {},
-                                       const std::uint8_t* padded_active = nullptr)
-      : m_place(place), m_reads(reads), m_padded(padded), m_padded_active(padded_active) {}
+                                       const std::uint8_t* padded_active = nullptr,
+                                       bool pads_only_star = false)
+      : m_place(place), m_reads(reads), m_padded(padded), m_padded_active(padded_active),
+        m_pads_only_star(pads_only_star) {}
 
 private:
   template <class... Steps> BLOCKWISE_INLINE static Triple triple_of(Steps... step) {
@@ -50,7 +52,9 @@ private:
   }
 
   [[nodiscard]] BLOCKWISE_INLINE bool has_copy_at(Triple step) const {
-    return m_padded_active != nullptr && step.is_within(Padded::halo);
+    m_reads.bits |= std::uint32_t(!step.is_in_star()) << m_reads.beyond_star;
+    return m_padded_active != nullptr &&
+           (m_pads_only_star ? step.is_in_star() : step.is_within(Padded::halo));
   }
   [[nodiscard]] BLOCKWISE_INLINE std::int64_t copy_at(Triple step) const {
     return std::int64_t(Padded::place_of(m_place.within)) + Padded::distance(step);
@@ -65,7 +69,6 @@ private:
   }
 
   [[nodiscard]] BLOCKWISE_INLINE bool is_active_at(Triple step) const {
-    set_bit(m_reads.bits, m_reads.of_masks);
     return has_copy_at(step)
                ? m_padded_active[copy_at(step)] != 0
                : detail::sparse::is_active(m_place.blocks.masks, m_place.cell_at(step));
@@ -75,6 +78,7 @@ private:
   detail::sparse::Reads m_reads;
   typename Blocks::Values m_padded;
   const std::uint8_t* m_padded_active;
+  bool m_pads_only_star;
 };
 
 namespace detail::sparse {

@@ -149,6 +149,26 @@ TEST_CASE("Steps that the compiler knows reach the same cells", "[sparse]") {
   CHECK(read(grid, absent) == std::vector(absent.size(), background));
 }
 
+TEST_CASE("A stencil may reach further in some cells than in all others", "[sparse]") {
+  using Solid = blockwise::SparseGrid<Exec, 3, float>;
+  Solid grid(Exec(), background);
+  auto expected = blob<3>();
+  fill(grid, expected);
+  grid.apply_stencil(
+      Exec(), KOKKOS_LAMBDA(const Solid::Neighbourhood& cell, float& value) {
+        value = cell.index()[0] > 8
+                    ? cell.get(1, -1, 0) + 2 * cell.get(0, 0, -2) + float(cell.contains(0, 2, 1))
+                    : cell.get(0, 1, 0);
+      });
+  const Dense<3> dense(expected);
+  for (auto& [cell, value] : expected) {
+    const auto at = [&, own = cell](int x, int y, int z) { return dense[own + Coord<3>{x, y, z}]; };
+    value = cell[0] > 8 ? at(1, -1, 0) + 2 * at(0, 0, -2) + float(at(0, 2, 1) != background)
+                        : at(0, 1, 0);
+  }
+  CHECK(contents_of(grid) == expected);
+}
+
 TEMPLATE_TEST_CASE_SIG("Boundaries and dilation follow the reach", "[sparse]", GRID_SHAPES) {
   const Reach reach = GENERATE(Reach::star(0), Reach::star(1), Reach::star(std::min(Edge, 16)),
                                Reach::box(1), Reach::box(2));

@@ -21,6 +21,10 @@ struct Triple {
     return unsigned(x) + radius <= span && unsigned(y) + radius <= span &&
            unsigned(z) + radius <= span;
   }
+  /// Whether this is at most one cell along one axis.
+  [[nodiscard]] BLOCKWISE_INLINE bool is_in_star() const {
+    return is_within(1) && int(x != 0) + int(y != 0) + int(z != 0) <= 1;
+  }
 };
 
 /// A cell, by its block and its place in that.
@@ -76,8 +80,8 @@ private:
 /// What a stencil has read so far. In straight code the compiler knows, and nothing is left of
 /// this.
 struct Reads {
-  static constexpr int of_masks = 31;
-  BLOCKWISE_INLINE static constexpr int bit_of(int property) { return property % of_masks; }
+  static constexpr int beyond_star = 31;
+  BLOCKWISE_INLINE static constexpr int bit_of(int property) { return property % beyond_star; }
 
   uint32_t& bits;
   int64_t cell_ahead = 0; ///< what a GPU fetches of each property, for a later thread
@@ -122,23 +126,28 @@ template <class Blocks> struct Padded {
   }
 
   /// Calls `copy(pair, cell, count)` for the three stretches of cells in each row, which start at
-  /// place `2 * pair`.
-  template <class Copy>
+  /// place `2 * pair`. With `Star`, it leaves out those that no step in a star reaches.
+  template <bool Star, class Copy>
   static void for_each_stretch(const int* neighbours, int slot, const Copy& copy) {
-    for_each_row(neighbours, slot, [&](int64_t row, int64_t before, int64_t middle, int64_t after) {
-      copy(row * (side / 2), before, std::integral_constant<int, halo>());
-      copy(row * (side / 2) + halo / 2, middle, std::integral_constant<int, edge>());
-      copy(row * (side / 2) + (halo + edge) / 2, after, std::integral_constant<int, halo>());
-    });
+    for_each_row<Star>(
+        neighbours, slot,
+        [&](int64_t row, int64_t before, int64_t middle, int64_t after, bool with_ends) {
+          copy(row * (side / 2) + halo / 2, middle, std::integral_constant<int, edge>());
+          if (with_ends) {
+            copy(row * (side / 2), before, std::integral_constant<int, halo>());
+            copy(row * (side / 2) + (halo + edge) / 2, after, std::integral_constant<int, halo>());
+          }
+        });
   }
 
-  template <class Visit>
+  template <bool Star, class Visit>
   static void for_each_row(const int* neighbours, int slot, const Visit& visit) {
     constexpr int count = Place<Blocks>::neighbour_count;
     constexpr int bits = Place<Blocks>::edge_bits;
+    constexpr int reach = Star ? 1 : halo;
     const int* around = neighbours + int64_t(slot) * count + count / 2;
-    for (int64_t z = dim > 2 ? -halo : 0; z < (dim > 2 ? edge + halo : 1); ++z) {
-      const auto visit_rows = [&](int step, int first, int end) {
+    for (int64_t z = dim > 2 ? -reach : 0; z < (dim > 2 ? edge + reach : 1); ++z) {
+      const auto visit_rows = [&](int step, int first, int end, bool with_ends) {
         const int* row = around + 9 * (z >> bits) + 3 * step;
         const int64_t plane = int64_t(z & (edge - 1)) * edge * edge;
         const int64_t before = Blocks::cell_in(row[-1], edge - halo) + plane;
@@ -146,14 +155,18 @@ template <class Blocks> struct Padded {
         const int64_t after = Blocks::cell_in(row[1], 0) + plane;
         for (int64_t y = first; y < end; ++y) {
           visit((dim > 1 ? y + step * edge + halo : 0) + (dim > 2 ? (z + halo) * side : 0),
-                before + y * edge, middle + y * edge, after + y * edge);
+                before + y * edge, middle + y * edge, after + y * edge, with_ends);
         }
       };
-      if constexpr (dim > 1) {
-        visit_rows(-1, edge - halo, edge);
-        visit_rows(1, 0, halo);
+      if (Star && z >> bits != 0) {
+        visit_rows(0, 0, edge, false);
+        continue;
       }
-      visit_rows(0, 0, dim > 1 ? edge : 1);
+      if constexpr (dim > 1) {
+        visit_rows(-1, edge - reach, edge, !Star);
+        visit_rows(1, 0, reach, !Star);
+      }
+      visit_rows(0, 0, dim > 1 ? edge : 1, true);
     }
   }
 };
